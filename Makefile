@@ -98,7 +98,7 @@ medusa: install $(TARGET)/node/medusa/installed
 
 # The connector's queries and the mock's data against Shopify's published schema.
 shopify-schema: $(TARGET)/node/shopify/installed
-	node $(TARGET)/node/shopify/validate.mjs crates/backends/src/shopify tests/shopify/store.json
+	node $(TARGET)/node/shopify/validate.mjs crates/commerce/backends/src/shopify tests/shopify/store.json
 
 $(TARGET)/node/medusa/installed: $(wildcard tests/medusa/*)
 $(TARGET)/node/shopify/installed: $(wildcard tests/shopify/*)
@@ -123,7 +123,7 @@ openapi:
 	mv $(TARGET)/openapi.json docs/openapi.json
 
 install:
-	@sh crates/servers/programs.sh install
+	@sh crates/base/servers/programs.sh install
 
 $(WEB_TOOLS): package-lock.json
 	@sh tests/browser/install.sh npm

@@ -4,7 +4,7 @@ create table turn_batch (
     digest bytea not null unique,
     first_at timestamptz not null,
     last_at timestamptz not null,
-    -- A line for each turn, which searches read in place of the turns: see crates/quality/src/turns/lines.rs.
+    -- A line for each turn, which searches read in place of the turns: see crates/commerce/quality/src/turns/lines.rs.
     lines text collate "C" not null
 ) with (toast_tuple_target = 8160);
 alter table turn_batch alter lines set storage external;

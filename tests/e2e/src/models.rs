@@ -1,6 +1,6 @@
 //! The shop with a language model that misbehaves in every way that the mock knows.
 
-#[path = "../../../crates/llm/tests/client/mock.rs"]
+#[path = "../../../crates/models/llm/tests/client/mock.rs"]
 pub mod mock;
 
 use std::io::Cursor;

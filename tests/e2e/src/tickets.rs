@@ -54,7 +54,7 @@ async fn returning_a_shirt(shop: &Shop, now: Timestamp) -> (PgShop, Request) {
 async fn midnight_a_holiday_and_a_defect_each_follow_their_own_rule() {
     let shop = Shop::migrated(NO_ENCODER);
     let (records, request) = returning_a_shirt(&shop, at("2026-09-26T07:00")).await;
-    let rules = include_str!("../../../crates/shop/policies/demo.toml");
+    let rules = include_str!("../../../crates/commerce/shop/policies/demo.toml");
     let plain = Policy::parse(rules).unwrap();
     let holiday =
         Policy::parse(&rules.replace("[rest_days]", "[rest_days]\nholidays = ['2026-10-01']"))

@@ -133,7 +133,7 @@ async fn every_table_with_a_customer_is_covered(database: &PgPool) {
     assert_eq!(
         uncovered().await,
         [""; 0],
-        "add these to crates/privacy/src/holdings.rs"
+        "add these to crates/commerce/privacy/src/holdings.rs"
     );
     sqlx::raw_sql("create table wish (customer_id text)")
         .execute(database)
