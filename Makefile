@@ -51,6 +51,13 @@ bench: install $(PEER)/installed
 	cargo build --profile $(PROFILE) --workspace --bins
 	$(BINARIES)/bench --python $(PEER)/bin/python --output $(TARGET)/bench $(ARGS)
 
+.PHONY: bench-encoder
+bench-encoder: PACKAGE := --manifest-path tests/bench/encoder/Cargo.toml
+bench-encoder:
+	cargo fmt $(PACKAGE) --check
+	cargo clippy $(PACKAGE) --release --target-dir $(TARGET) -- -D warnings
+	RAYON_NUM_THREADS=1 cargo run $(PACKAGE) --release --target-dir $(TARGET)
+
 binaries:
 	cargo build --profile $(PROFILE) --locked --workspace --bins
 

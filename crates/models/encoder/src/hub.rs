@@ -61,6 +61,7 @@ fn cached(settings: &Settings, name: &str, revision: &str) -> PathBuf {
     models.join(name.replace('/', "--")).join(revision)
 }
 
+/// The folder of the model's files, which are downloaded first if they are missing.
 pub fn locate(settings: &Settings) -> Result<PathBuf, LoadError> {
     if Path::new(&settings.encoder).is_dir() {
         return Ok(settings.encoder.clone().into());

@@ -16,7 +16,7 @@ mod worker;
 pub use encoder_settings::{DEFAULT_MODEL, Settings};
 pub use error::{Error, LoadError};
 pub use handle::Encoder;
-pub use hub::is_on_disk;
+pub use hub::{is_on_disk, locate};
 pub use model::{Encoding, Model, Role};
 use rten_simd::{Isa, SimdOp};
 
