@@ -14,6 +14,7 @@ use service::{
     private::{self, ORCHESTRATOR},
     schema,
 };
+use shop_settings::ShopSettings;
 
 const OLDEST_POSTGRES: i32 = 15;
 const CHECK_LIMIT: Duration = Duration::from_secs(60);
@@ -74,6 +75,7 @@ fn attach(mut settings: Settings) -> Result<(Settings, Option<Servers>)> {
 
 fn files(settings: &Settings) -> Result<String> {
     tools::policy(settings)?;
+    let settings: ShopSettings = settings.section()?;
     let examples = intent_agent::examples(settings.intent_examples.as_deref())?;
     Ok(format!(
         "valid; the policy and {} intent examples load",
@@ -97,6 +99,7 @@ fn address(settings: &Settings) -> Result<String> {
 }
 
 fn refunds(settings: &Settings) -> Result<String> {
+    let settings: ShopSettings = settings.section()?;
     if settings.refund_webhook_url.is_none() {
         return Ok("refund_webhook_url is not set, so no approved refund is posted".into());
     }

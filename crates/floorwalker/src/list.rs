@@ -4,7 +4,7 @@ use std::io::{Write, stdout};
 
 use service::Settings;
 
-use crate::up::App;
+use crate::{ApplicationSettings, up::App};
 
 /// Prints a settings file in which everything is commented out.
 pub fn settings() -> anyhow::Result<()> {
@@ -17,7 +17,7 @@ pub fn settings() -> anyhow::Result<()> {
         out,
         "# Each is also a variable, in capitals after FLOORWALKER_."
     )?;
-    for [key, default, meaning] in Settings::describe() {
+    for [key, default, meaning] in Settings::describe::<ApplicationSettings>() {
         writeln!(out, "\n# {meaning}\n# {key} = {default:?}")?;
     }
     Ok(())

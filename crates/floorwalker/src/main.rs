@@ -98,10 +98,19 @@ enum Import {
     Guide(guide::Arguments),
 }
 
+/// One settings file serves either application.
+#[derive(clap::Args)]
+struct ApplicationSettings {
+    #[command(flatten)]
+    shop: shop_settings::ShopSettings,
+    #[command(flatten)]
+    travel: travel::TravelSettings,
+}
+
 async fn run(Arguments { data_dir, command }: Arguments) -> anyhow::Result<()> {
     // Loaded late, so that the list of settings can be had while one is wrong.
     let settings = || {
-        let mut settings = Settings::load()?;
+        let mut settings = Settings::load::<ApplicationSettings>()?;
         settings.data_dir = data_dir.unwrap_or(settings.data_dir);
         service::telemetry::start(&settings)?;
         anyhow::Ok(settings)

@@ -11,6 +11,7 @@ use backends::{
 use jiff::Timestamp;
 use service::{Secret, Settings};
 use shop::PgShop;
+use shop_settings::ShopSettings;
 
 use crate::database;
 
@@ -50,7 +51,8 @@ pub async fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
 }
 
 fn open(settings: &Settings) -> anyhow::Result<Arc<dyn Backend>> {
-    backends::open(settings)?.context("set shop, or FLOORWALKER_SHOP, to grpc, medusa or shopify")
+    backends::open(&settings.section()?, settings.demo)?
+        .context("set shop, or FLOORWALKER_SHOP, to grpc, medusa or shopify")
 }
 
 async fn check(shop: &dyn Backend, customer: &str, write: bool) -> anyhow::Result<()> {
@@ -96,6 +98,7 @@ async fn sync(settings: &Settings, json: bool) -> anyhow::Result<()> {
 }
 
 async fn example(settings: &Settings, listen: SocketAddr, read_only: bool) -> anyhow::Result<()> {
+    let settings: ShopSettings = settings.section()?;
     let key = Secret::required(&settings.shop_key, "shop_key")?;
     let shop = Example::new(match read_only {
         true => Example::read_only(),

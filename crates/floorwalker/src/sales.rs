@@ -3,8 +3,9 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context as _, ensure};
-use service::{BackEnd, Settings};
+use service::Settings;
 use shop::{SalesFile, postgres::store_sales};
+use shop_settings::{BackEnd, ShopSettings};
 
 use crate::database;
 
@@ -16,7 +17,7 @@ pub struct Arguments {
 
 pub async fn run(Arguments { file }: Arguments, settings: Settings) -> anyhow::Result<()> {
     ensure!(
-        settings.shop == BackEnd::BuiltIn,
+        settings.section::<ShopSettings>()?.shop == BackEnd::BuiltIn,
         "an outside shop has its own delivery fees and coupons"
     );
     let read = || anyhow::Ok(SalesFile::parse(&fs::read_to_string(&file)?)?);

@@ -11,9 +11,10 @@ use clap::ValueEnum;
 use reqwest::Url;
 use servers::{DataDir, Needs, OWNER, Program, REDIS_USER};
 use service::{
-    BackEnd, Secret, Settings,
+    Secret, Settings,
     private::{self, ORCHESTRATOR},
 };
+use shop_settings::{BackEnd, ShopSettings};
 
 use crate::accounts::{self, REPLAY};
 
@@ -69,25 +70,20 @@ pub fn run(Arguments { folder }: Arguments, mut settings: Settings) -> anyhow::R
     files.push(("migrate.env".into(), variable("DATABASE_URL", &owner)));
     let replay = variable("NATS_URL", &login(&nats, Program::Nats, REPLAY)?);
     files.push((format!("{REPLAY}.env"), replay));
-    let outside = settings.shop != BackEnd::BuiltIn;
+    let own: ShopSettings = settings.section()?;
+    let outside = own.shop != BackEnd::BuiltIn;
     for service in accounts::services(&settings) {
         let mut text = variable("NATS_URL", &login(&nats, Program::Nats, service)?);
         text += &variable(
             "DATABASE_URL",
             &login(&owner, Program::Postgres, &private::role(service))?,
         );
-        if let Some(shop) = settings.shop.to_possible_value().filter(|_| outside) {
+        if let Some(shop) = own.shop.to_possible_value().filter(|_| outside) {
             text += &variable("SHOP", shop.get_name());
         }
         if service == accounts::WORKER && outside {
-            text += &variable(
-                "SHOP_URL",
-                Secret::required(&settings.shop_url, "shop_url")?,
-            );
-            text += &variable(
-                "SHOP_KEY",
-                Secret::required(&settings.shop_key, "shop_key")?,
-            );
+            text += &variable("SHOP_URL", Secret::required(&own.shop_url, "shop_url")?);
+            text += &variable("SHOP_KEY", Secret::required(&own.shop_key, "shop_key")?);
         }
         if service == ORCHESTRATOR {
             text += &variable("REDIS_URL", &redis);

@@ -27,7 +27,7 @@ async fn record(
     headers: HeaderMap,
     body: Bytes,
 ) -> Result<StatusCode, ApiError> {
-    let secret = &front.runtime.context.settings.carrier_secret;
+    let secret = &front.settings.carrier_secret;
     let event: CarrierEvent = crate::webhook::verified(secret, "carrier_secret", &headers, &body)?;
     let now = Timestamp::now();
     front

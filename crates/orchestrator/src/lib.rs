@@ -20,6 +20,7 @@ use include_dir::{Dir, include_dir};
 use runtime::{Api, Runtime};
 use service::Context;
 use shop::PgShop;
+use shop_settings::ShopSettings;
 use tools::Store;
 
 static FLOWS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/flows");
@@ -32,7 +33,8 @@ pub fn application() -> anyhow::Result<Application> {
 /// The same, as the settings change it.
 pub fn configured_application(settings: &service::Settings) -> anyhow::Result<Application> {
     let mut application = with_flows(&settings.own_flows()?)?;
-    if settings.connections.guest_code_webhook_url.is_some() {
+    let ShopSettings { connections, .. } = settings.section()?;
+    if connections.guest_code_webhook_url.is_some() {
         application.admit_guests(tools::guests::FLOWS);
     }
     Ok(application)
@@ -55,6 +57,7 @@ fn with_flows(own: &[(String, String)]) -> anyhow::Result<Application> {
 #[derive(Clone)]
 pub struct Front {
     pub runtime: Arc<Runtime>,
+    pub settings: Arc<ShopSettings>,
     pub store: Store,
     /// Our own tables, whatever stands behind the shop's port.
     pub records: PgShop,
@@ -79,6 +82,7 @@ pub async fn run(context: Context) -> anyhow::Result<()> {
     )?;
     let application = configured_application(&context.settings)?;
     let front = Front {
+        settings: Arc::new(context.settings.section()?),
         store: Store::open(&context)?,
         records: PgShop::new(context.database.clone()),
         runtime: Runtime::start(context, application, texts).await?,
@@ -92,7 +96,7 @@ pub async fn run(context: Context) -> anyhow::Result<()> {
     photos::add(&mut api, &front);
     carrier::add(&mut api, &front);
     documents::add(&mut api, &front);
-    let channels = channels::Channels::new(front.runtime.clone())?;
+    let channels = channels::Channels::new(front.runtime.clone(), &front.settings.connections)?;
     identity::add(&mut api, &front, &channels);
     api.merge(channels.routes());
     tokio::try_join!(api.serve(front.runtime), channels.run()).map(drop)

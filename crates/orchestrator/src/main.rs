@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    service::main("orchestrator", orchestrator::run)
+    service::main::<shop_settings::ShopSettings>("orchestrator", orchestrator::run)
 }

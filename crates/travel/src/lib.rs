@@ -23,7 +23,10 @@ use protocol::bus::Outcome;
 use service::{AgentError, Context, Task, serve, tools::Gate};
 use text::{Language, Texts};
 
-pub use self::front::{application, guest_token, orchestrate};
+pub use self::{
+    front::{application, guest_token, orchestrate},
+    live::TravelSettings,
+};
 use self::{records::Records, voice::Voice};
 
 pub const AGENTS: [&str; 7] = [

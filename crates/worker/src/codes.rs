@@ -2,17 +2,16 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use service::Settings;
 use shop::{
     Order, ShopResult,
     postgres::passes::{CODE_DIGITS, CODE_LIFETIME, CodeRequest},
 };
+use shop_settings::Connections;
 use tools::Store;
 
 use crate::webhook::Webhook;
 
-pub fn webhook(settings: &Settings) -> anyhow::Result<Option<Webhook>> {
-    let settings = &settings.connections;
+pub fn webhook(settings: &Connections) -> anyhow::Result<Option<Webhook>> {
     Webhook::new(
         "guest_code_webhook",
         &settings.guest_code_webhook_url,

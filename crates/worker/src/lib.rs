@@ -24,6 +24,7 @@ use service::{
     tools::{Backend, Gate, Registry},
 };
 use shop::PgShop;
+use shop_settings::ShopSettings;
 use tools::Store;
 
 pub use self::turns::store_turns;
@@ -81,14 +82,16 @@ fn common_jobs<'a, B: Backend>(
 
 pub async fn run(context: Context) -> anyhow::Result<()> {
     let database = &context.database;
+    let settings: ShopSettings = context.settings.section()?;
+    let demo = context.settings.demo;
     let store = Store::open(&context)?;
     let (gate, registry) = (Gate::new(&context, store.clone()), tools::registry());
     let records = PgShop::new(database.clone());
-    let payer = Payer::new(&context.settings)?;
-    let code_webhook = codes::webhook(&context.settings)?;
-    let carriers = carriers::Carriers::new(&context.settings.connections, &store.policy.time_zone)?;
-    let tracking_interval = context.settings.connections.tracking_interval;
-    let bridge = backends::open(&context.settings)?.map(|it| Bridge::new(it, records.clone()));
+    let payer = Payer::new(&settings, demo)?;
+    let code_webhook = codes::webhook(&settings.connections)?;
+    let carriers = carriers::Carriers::new(&settings.connections, &store.policy.time_zone)?;
+    let tracking_interval = settings.connections.tracking_interval;
+    let bridge = backends::open(&settings, demo)?.map(|it| Bridge::new(it, records.clone()));
     let staff_webhook = desk::webhook(&context.settings)?;
     let base = knowledge::KnowledgeBase::new(database.clone());
     let quality = quality::Quality::new(database.clone(), store.policy.time_zone.clone());
@@ -105,7 +108,7 @@ pub async fn run(context: Context) -> anyhow::Result<()> {
     });
     if let Some(bridge) = &bridge {
         bridge.check_database().await?;
-        outside::add_jobs(&mut jobs, &context, bridge);
+        outside::add_jobs(&mut jobs, &context, bridge, settings.shop_sync_every);
     } else {
         jobs.every(SECOND, "pay refunds", || {
             payer.pay_due(&records, Timestamp::now())

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    service::main("worker", worker::run)
+    service::main::<shop_settings::ShopSettings>("worker", worker::run)
 }

@@ -1,5 +1,7 @@
 //! The jobs for an outside shop, whose key only the worker holds, and the answers to other services' calls about it.
 
+use std::time::Duration;
+
 use async_nats::Message;
 use backends::Bridge;
 use futures::{StreamExt, stream::select};
@@ -23,7 +25,12 @@ use crate::{SECOND, jobs::Jobs};
 const CALLS_AT_ONCE: usize = 128;
 const QUEUE: &str = "worker";
 
-pub fn add_jobs<'a>(jobs: &mut Jobs<'a>, context: &'a Context, bridge: &'a Bridge) {
+pub fn add_jobs<'a>(
+    jobs: &mut Jobs<'a>,
+    context: &'a Context,
+    bridge: &'a Bridge,
+    sync_every: Duration,
+) {
     jobs.every(SECOND, "answer for the shop", move || {
         answer(context, bridge)
     });
@@ -34,9 +41,7 @@ pub fn add_jobs<'a>(jobs: &mut Jobs<'a>, context: &'a Context, bridge: &'a Bridg
         Ok(bridge.report_returns().await?)
     });
     jobs.every(5 * SECOND, "sync the catalogue", move || async move {
-        Ok(bridge
-            .sync_when_due(context.settings.shop_sync_every)
-            .await?)
+        Ok(bridge.sync_when_due(sync_every).await?)
     });
 }
 

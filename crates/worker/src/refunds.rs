@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use service::Settings;
 use shop::{PgShop, ticket::Ticket};
+use shop_settings::ShopSettings;
 
 use crate::webhook::Webhook;
 
@@ -19,14 +19,14 @@ pub enum Payer {
 }
 
 impl Payer {
-    pub fn new(settings: &Settings) -> anyhow::Result<Self> {
+    pub fn new(settings: &ShopSettings, demo: bool) -> anyhow::Result<Self> {
         let (url, secret) = (
             &settings.refund_webhook_url,
             &settings.refund_webhook_secret,
         );
         Ok(match Webhook::new("refund_webhook", url, secret, 0)? {
             Some(webhook) => Self::Webhook(Box::new(webhook)),
-            None if settings.demo => Self::Demo,
+            None if demo => Self::Demo,
             None => Self::Nobody,
         })
     }

@@ -50,6 +50,7 @@ impl Rig {
                 passes: shop::postgres::passes::Passes::new(pool.clone()),
                 shop: Arc::new(shop),
                 policy,
+                outside_timeout: None,
             };
             anyhow::Ok(Gate::for_service(service, store, pool, PROPOSAL_LIFETIME))
         };

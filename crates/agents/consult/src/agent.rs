@@ -45,13 +45,14 @@ impl Consult {
         encoder: Encoder,
         usage: Usage,
     ) -> anyhow::Result<Self> {
-        let (shop, database) = (Store::open(context)?.shop, context.database.clone());
+        let (store, database) = (Store::open(context)?, context.database.clone());
         Ok(Self {
             advisor: Advisor::new(context)?,
             gate: Gate::new(
                 context,
                 Desk {
-                    shop,
+                    shop: store.shop,
+                    outside_timeout: store.outside_timeout,
                     database,
                     handbook,
                     encoder: encoder.clone(),

@@ -1,6 +1,6 @@
 //! The agent's tools. Both only read.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use encoder::Encoder;
 use schemars::JsonSchema;
@@ -17,6 +17,7 @@ const RECENT_PURCHASES: i64 = 12;
 
 pub(crate) struct Desk {
     pub(crate) shop: Arc<dyn Shop>,
+    pub(crate) outside_timeout: Option<Duration>,
     pub(crate) database: PgPool,
     pub(crate) handbook: Arc<Handbook>,
     pub(crate) encoder: Encoder,
@@ -24,6 +25,10 @@ pub(crate) struct Desk {
 
 impl Backend for Desk {
     type Refusal = Refusal;
+
+    fn timeout(&self) -> Option<Duration> {
+        self.outside_timeout
+    }
 }
 
 pub fn tools() -> [Description; 2] {

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    service::main("consult", consult_agent::run)
+    service::main::<shop_settings::ShopSettings>("consult", consult_agent::run)
 }

@@ -36,7 +36,8 @@ pub async fn run(context: service::Context) -> anyhow::Result<()> {
             .into_iter()
             .map(|(name, _)| name),
     );
-    let examples = examples_for_flows(context.settings.intent_examples.as_deref(), &flows)?;
+    let settings: shop_settings::ShopSettings = context.settings.section()?;
+    let examples = examples_for_flows(settings.intent_examples.as_deref(), &flows)?;
     let (learner, understanding) = Learner::start(&context, examples).await?;
     let agent = Intent {
         store: Store::open(&context)?,

@@ -24,10 +24,10 @@ pub async fn run(context: Context) -> anyhow::Result<()> {
         "recommend",
         context.settings.texts_dir.as_deref()
     )?;
-    let shop = ::tools::Store::open(&context)?.shop;
+    let store = ::tools::Store::open(&context)?;
     let shelves = Arc::new(Shelves::default());
     let encoder = Encoder::shared(&context.settings.encoder);
-    let mut feed = Feed::new(shop.clone(), shelves.clone());
+    let mut feed = Feed::new(store.shop.clone(), shelves.clone());
     tokio::task::spawn_blocking(retrieval::load_dictionary).await?;
     feed.catch_up().await?;
     let trends = Arc::new(ArcSwap::from_pointee(
@@ -36,7 +36,8 @@ pub async fn run(context: Context) -> anyhow::Result<()> {
     let showroom = Showroom {
         database: context.database.clone(),
         trends: trends.clone(),
-        shop,
+        shop: store.shop,
+        outside_timeout: store.outside_timeout,
         shelves: shelves.clone(),
         encoder: encoder.clone(),
     };

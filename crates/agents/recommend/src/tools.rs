@@ -1,6 +1,6 @@
 //! The agent's tools.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
 use encoder::Encoder;
@@ -26,6 +26,7 @@ pub fn descriptions() -> Vec<Description> {
 
 pub struct Showroom {
     pub shop: Arc<dyn Shop>,
+    pub outside_timeout: Option<Duration>,
     pub shelves: Arc<Shelves>,
     pub encoder: Encoder,
     pub database: PgPool,
@@ -34,6 +35,10 @@ pub struct Showroom {
 
 impl Backend for Showroom {
     type Refusal = Refusal;
+
+    fn timeout(&self) -> Option<Duration> {
+        self.outside_timeout
+    }
 }
 
 pub struct ShopCurrency;
@@ -102,6 +107,7 @@ impl Tool for FindProducts {
             encoder,
             database,
             trends,
+            ..
         } = showroom;
         let (facts, orders) = tokio::try_join!(
             facts::read(database, caller.customer_id),

@@ -17,7 +17,7 @@ mod shelf;
 use std::sync::Arc;
 
 use protocol::bus::Outcome;
-use service::{Agent, AgentError, BackEnd, Context, Task, tools::Gate};
+use service::{Agent, AgentError, Context, Task, tools::Gate};
 use shop::policy::Policy;
 use text::Texts;
 use tools::{Store, guests::Doorman};
@@ -44,7 +44,7 @@ pub async fn run(context: Context) -> anyhow::Result<()> {
         gate,
         policy: store.policy.clone(),
         texts,
-        outside: context.settings.shop != BackEnd::BuiltIn,
+        outside: store.outside_timeout.is_some(),
     };
     service::serve(&context, Doorman::new(&context, store, agent)?).await
 }

@@ -15,7 +15,8 @@ mod shopify;
 use std::sync::Arc;
 
 use reqwest::Url;
-use service::{BackEnd, Secret, Settings};
+use service::Secret;
+use shop_settings::{BackEnd, ShopSettings};
 
 pub use self::{
     backend::{Answer, Backend},
@@ -39,7 +40,7 @@ pub enum SetupError {
 }
 
 /// The outside shop that the settings name, if any. It is not called yet.
-pub fn open(settings: &Settings) -> Result<Option<Arc<dyn Backend>>, SetupError> {
+pub fn open(settings: &ShopSettings, demo: bool) -> Result<Option<Arc<dyn Backend>>, SetupError> {
     let given = |value: &Option<Secret>, name| {
         let value = value.as_ref().ok_or(SetupError::Missing(name))?;
         Ok::<_, SetupError>(value.expose().trim().to_owned())
@@ -53,7 +54,7 @@ pub fn open(settings: &Settings) -> Result<Option<Arc<dyn Backend>>, SetupError>
     let key = || given(&settings.shop_key, "shop_key");
     Ok(Some(match settings.shop {
         BackEnd::BuiltIn => return Ok(None),
-        _ if settings.demo => return Err(SetupError::Demo),
+        _ if demo => return Err(SetupError::Demo),
         BackEnd::Grpc => Arc::new(backend::Grpc::new(url()?, &key()?)?),
         BackEnd::Medusa => Arc::new(medusa::Medusa::new(url()?, key()?)?),
         BackEnd::Shopify => Arc::new(shopify::Shopify::new(&url()?, key()?)?),

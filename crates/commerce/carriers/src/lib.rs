@@ -4,8 +4,9 @@ mod aftership;
 mod kuaidi100;
 
 use jiff::{Timestamp, tz::TimeZone};
-use service::{Connections, Secret};
+use service::Secret;
 use shop::{CarrierEvent, Order, Parcel, ParcelState};
+use shop_settings::Connections;
 use text::Localized;
 
 use self::{aftership::AfterShip, kuaidi100::Kuaidi100};

@@ -14,8 +14,9 @@ use outbound::{Client, Policy, Rate, Repeat};
 use protocol::{ApiError, ErrorCode, GUEST_PREFIX, v1::Handoff};
 use runtime::api::checked_customer;
 use serde_json::{Value, json};
-use service::{Connections, Secret};
+use service::Secret;
 use shop::signature;
+use shop_settings::Connections;
 
 use crate::{
     Channels, Undelivered,

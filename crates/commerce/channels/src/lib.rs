@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use runtime::{Runtime, no_database};
+use shop_settings::Connections;
 use text::context;
 
 use self::{chatwoot::Chatwoot, inbox::Inbox, wechat::Wechat};
@@ -52,13 +53,13 @@ impl From<sqlx::Error> for Undelivered {
 }
 
 impl Channels {
-    pub fn new(runtime: Arc<Runtime>) -> anyhow::Result<Arc<Self>> {
+    pub fn new(runtime: Arc<Runtime>, connections: &Connections) -> anyhow::Result<Arc<Self>> {
         let settings = &runtime.context.settings;
         let texts = text::texts!("../../../texts", "channels", settings.texts_dir.as_deref())?;
         Ok(Arc::new(Self {
             inbox: Inbox::new(runtime.context.database.clone()),
-            wechat: Wechat::new(&settings.connections)?,
-            chatwoot: Chatwoot::new(&settings.connections)?,
+            wechat: Wechat::new(connections)?,
+            chatwoot: Chatwoot::new(connections)?,
             text_only: texts.render(settings.language, "text_only", context! {})?,
             runtime,
         }))

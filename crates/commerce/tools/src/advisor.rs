@@ -7,7 +7,7 @@ use serde_json::json;
 use service::tools::{Caller, Gate, Risk, Tool};
 use service::{Context, Task};
 use shop::Money;
-use shop::policy::PolicyError;
+use shop_settings::ShopSettings;
 
 use crate::{Store, StoreResult, failure};
 
@@ -36,11 +36,12 @@ pub struct Advisor {
 }
 
 impl Advisor {
-    pub fn new(context: &Context) -> Result<Self, PolicyError> {
+    pub fn new(context: &Context) -> anyhow::Result<Self> {
+        let settings: ShopSettings = context.settings.section()?;
         let gate = Gate::new(context, Store::open(context)?);
         Ok(Self {
             gate,
-            costly_from: context.settings.llm_costly_from.into(),
+            costly_from: settings.llm_costly_from.into(),
         })
     }
 

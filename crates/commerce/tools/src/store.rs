@@ -1,16 +1,13 @@
 //! What the shop's tools work on.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use service::{
     Context, Settings,
     tools::{Backend, ToolError, ToolResult},
 };
-use shop::{
-    PgShop, Refusal, Shop, ShopError,
-    policy::{Policy, PolicyError},
-    postgres::passes::Passes,
-};
+use shop::{PgShop, Refusal, Shop, ShopError, policy::Policy, postgres::passes::Passes};
+use shop_settings::{BackEnd, ShopSettings};
 
 use crate::{connected::Connected, relay::Relay};
 
@@ -19,19 +16,27 @@ pub struct Store {
     pub shop: Arc<dyn Shop>,
     pub policy: Arc<Policy>,
     pub passes: Passes,
+    /// How long a tool may wait for an outside shop: most of its agent's time. `None` for the built-in one.
+    pub outside_timeout: Option<Duration>,
 }
 
 pub type StoreResult<T> = ToolResult<T, Store>;
 
 impl Backend for Store {
     type Refusal = Refusal;
+
+    fn timeout(&self) -> Option<Duration> {
+        self.outside_timeout
+    }
 }
 
 impl Store {
-    pub fn open(context: &Context) -> Result<Self, PolicyError> {
+    pub fn open(context: &Context) -> anyhow::Result<Self> {
+        let outside = context.settings.section::<ShopSettings>()?.shop != BackEnd::BuiltIn;
+        let outside_timeout = outside.then(|| context.settings.agent_timeout * 5 / 6);
         let records = PgShop::new(context.database.clone());
         Ok(Self {
-            shop: match context.settings.outside_timeout() {
+            shop: match outside_timeout {
                 None => Arc::new(records),
                 Some(timeout) => Arc::new(Connected {
                     records,
@@ -40,13 +45,15 @@ impl Store {
             },
             policy: Arc::new(policy(&context.settings)?),
             passes: Passes::new(context.database.clone()),
+            outside_timeout,
         })
     }
 }
 
-pub fn policy(settings: &Settings) -> Result<Policy, PolicyError> {
+pub fn policy(settings: &Settings) -> anyhow::Result<Policy> {
     let default = if settings.demo { "demo" } else { "china" };
-    Policy::load(settings.policy.as_deref().unwrap_or(default))
+    let chosen = settings.section::<ShopSettings>()?.policy;
+    Ok(Policy::load(chosen.as_deref().unwrap_or(default))?)
 }
 
 pub fn failure(error: ShopError) -> ToolError<Refusal> {

@@ -3,7 +3,6 @@
 //! Nothing here knows about shops.
 
 mod agent;
-mod connections;
 mod context;
 mod leaving;
 pub mod private;
@@ -15,9 +14,8 @@ pub mod telemetry;
 pub mod tools;
 
 pub use agent::{Agent, AgentError, Outcomes, Task, serve};
-pub use connections::Connections;
 pub use context::{Context, connect_database, connect_nats};
 pub use leaving::until_stopped;
 pub use process::{Signals, main, run};
 pub use records::{TURN_STREAM_LIFETIME, turn_stream};
-pub use settings::{BackEnd, Secret, Settings};
+pub use settings::{Secret, Settings, parse};

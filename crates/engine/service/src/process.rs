@@ -57,12 +57,12 @@ impl Signals {
     }
 }
 
-/// The whole `main` of a service's own binary.
-pub fn main(
+/// The whole `main` of a service's own binary. `A` is its application's own settings.
+pub fn main<A: clap::Args>(
     name: &'static str,
     service: impl AsyncFnOnce(Context) -> anyhow::Result<()>,
 ) -> ExitCode {
-    let finished = Settings::load().and_then(|settings| {
+    let finished = Settings::load::<A>().and_then(|settings| {
         anyhow::ensure!(
             std::env::args_os().len() == 1,
             "this takes no arguments; it reads FLOORWALKER_* variables, which `floorwalker settings` lists"

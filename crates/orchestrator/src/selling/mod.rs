@@ -33,7 +33,7 @@ pub async fn add(api: &mut Api, front: &Front) -> anyhow::Result<()> {
             "demo is set, but the database does not hold the demo shop; `floorwalker migrate --demo` fills an empty one"
         );
         let rate = Extension(Arc::new(RateLimit::new(
-            settings.demo_customers_a_minute.get(),
+            front.settings.demo_customers_a_minute.get(),
         )));
         routes = routes
             .route(

@@ -88,7 +88,7 @@ pub async fn record(
     headers: HeaderMap,
     body: Bytes,
 ) -> Result<Json<Due>, ApiError> {
-    let secret = &front.runtime.context.settings.payment_secret;
+    let secret = &front.settings.payment_secret;
     let report: Report = crate::webhook::verified(secret, "payment_secret", &headers, &body)?;
     let now = Timestamp::now();
     let payment = Payment {

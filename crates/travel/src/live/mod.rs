@@ -2,6 +2,7 @@
 
 mod answers;
 mod cache;
+mod settings;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -25,7 +26,10 @@ use self::tools::{
     ExchangeRates, FEED_RATE, FORECAST_DAYS, FlightStatus, Hotels, Outside, PUBLIC_RATE,
     Restaurants, Sights, TravelTimes, Weather,
 };
-pub use self::tools::{Flight, registry};
+pub use self::{
+    settings::TravelSettings,
+    tools::{Flight, registry},
+};
 use crate::{
     Answer, guide,
     heard::Heard,

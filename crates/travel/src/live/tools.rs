@@ -76,6 +76,7 @@ impl Outside {
         guide: Arc<ArcSwap<(i64, Guide)>>,
         rates: Option<(Rate, Rate)>,
     ) -> anyhow::Result<Self> {
+        let settings: super::TravelSettings = settings.section()?;
         let (public, feed) = rates.unzip();
         Ok(Self {
             guide,

@@ -6,7 +6,8 @@ mod push;
 mod staff;
 
 use protocol::{ApiError, ErrorCode};
-use service::{Connections, Secret};
+use service::Secret;
+use shop_settings::Connections;
 use sqlx::PgPool;
 
 use self::{api::Api, cipher::Cipher};

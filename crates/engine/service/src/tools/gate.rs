@@ -31,7 +31,7 @@ pub struct Gate<B> {
 impl<B: Backend> Gate<B> {
     pub fn new(context: &Context, backend: B) -> Self {
         Self {
-            timeout: context.settings.outside_timeout(),
+            timeout: backend.timeout(),
             ..Self::for_service(
                 context.name,
                 backend,

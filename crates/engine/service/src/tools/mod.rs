@@ -21,6 +21,11 @@ pub use self::{
 pub trait Backend: Send + Sync + 'static {
     /// An answer such as "no such order": nothing changed, and a repeat would fare the same.
     type Refusal: Display + Serialize + DeserializeOwned + Send + Sync;
+
+    /// Replaces every tool's own timeout, where the data is far away.
+    fn timeout(&self) -> Option<Duration> {
+        None
+    }
 }
 
 pub type ToolResult<T, B> = Result<T, ToolError<<B as Backend>::Refusal>>;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::{
+use service::{
     Secret,
-    settings::{duration, key},
+    parse::{duration, key},
 };
 
 #[derive(Clone, Debug, clap::Args)]
