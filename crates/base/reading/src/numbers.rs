@@ -35,7 +35,7 @@ const TENS: [&str; 8] = [
 /// Rewrites every number in digits. "一两百" becomes the range `100-200`.
 pub fn in_digits(plain: &str) -> Cow<'_, str> {
     let number = pattern!(
-        r"(\d+(?:,\d{3})*(?:\.\d+)?)(?:([kw]\b|[千万])(\d\b)?)?|([一二两俩三四五六七八九十百千][零一二两三四五六七八九十百千万]*)|\b((?:(?:an? )?(?:hundred|thousand|grand)|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[ -](?:hundred|thousand|grand|one|two|three|four|five|six|seven|eight|nine|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety))*)\b"
+        r"(\d+(?:,\d{3})*(?:\.\d+)?)(?:([kw]\b|[千万]| (?:thousand|grand)\b)(?:(\d)(?:千|000\b|\b))?)?|([一二两俩三四五六七八九十百千][零一二两三四五六七八九十百千万]*)|\b((?:(?:an? )?(?:hundred|thousand|grand)|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)(?:[ -](?:hundred|thousand|grand|one|two|three|four|five|six|seven|eight|nine|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety))*)\b"
     );
     number.replace_all(plain, |found: &Captures| {
         match (found.get(1), found.get(4)) {
@@ -51,10 +51,10 @@ fn scaled(digits: &str, found: &Captures) -> String {
     let (Some(unit), Ok(value)) = (found.get(2), digits.parse::<f64>()) else {
         return digits;
     };
-    let unit = if matches!(unit.as_str(), "k" | "千") {
-        1e3
-    } else {
+    let unit = if matches!(unit.as_str(), "w" | "万") {
         1e4
+    } else {
+        1e3
     };
     let tenths = found
         .get(3)
@@ -145,6 +145,7 @@ mod tests {
             ("一万二", "12000"),
             ("三百零五 十二", "305 12"),
             ("1.5k 2千5 1,200", "1500 2500 1200"),
+            ("1万5千 1万5000 4 grand", "15000 15000 4000"),
             ("two hundred fifty or a grand", "250 or 1000"),
         ] {
             assert_eq!(in_digits(words), digits);
