@@ -19,9 +19,12 @@ create index on staff_session (name);
 
 -- Attempts to sign in since the last success, whether or not the name has an account.
 create table staff_attempts (
-    name text primary key,
+    name text,
+    -- Whether they came with the account's device key.
+    known boolean,
     attempts integer not null,
-    since timestamptz not null
+    since timestamptz not null,
+    primary key (name, known)
 );
 
 create table staff_duty (

@@ -11,6 +11,18 @@ const ROLES = ["agent", "approver", "admin"];
 /** @type {Kept<StaffSession>} */
 export const session = new Kept("localStorage", "staff");
 
+/**
+ * Each name's `deviceKey`. They outlive a sign-out, so that a stranger's guesses never lock this browser out.
+ * @type {Kept<Record<string, string>>}
+ */
+export const deviceKeys = new Kept("localStorage", "staff-devices");
+
+/** @param {StaffSession} started */
+export function begin(started) {
+  session.value = started;
+  deviceKeys.value = { ...deviceKeys.value, [me().name]: started.deviceKey };
+}
+
 export const api = new Client({
   token: async () => session.value?.token ?? "",
   async refused(token) {

@@ -7,7 +7,7 @@ import { icon } from "../shared/icons.js";
 import { languageSwitch, t } from "../shared/language.js";
 import { site } from "../shared/site.js";
 import { action, brand, iconButton, toast } from "../shared/widgets.js";
-import { api, forget, may, me, session } from "./account.js";
+import { api, begin, forget, may, me } from "./account.js";
 import { link } from "./address.js";
 import { ROLES } from "./codes.js";
 import { dutySwitch, leaveDuty } from "./duty.js";
@@ -87,7 +87,7 @@ function changePassword() {
   const old = h("input", { name: "oldPassword", type: "password", required: true, autocomplete: "current-password" });
   const fields = [field(t("Present password", "当前密码"), old), newPasswordField("newPassword", true)];
   ask({ title: t("Change password", "修改密码"), fields }, async (values) => {
-    session.value = await api.post("/v1/staff/me/password", values);
+    begin(await api.post("/v1/staff/me/password", values));
     toast(t("Your password has been changed.", "密码已修改。"));
   });
 }

@@ -4,7 +4,7 @@ import { h } from "../shared/dom.js";
 import { languageSwitch, t } from "../shared/language.js";
 import { site } from "../shared/site.js";
 import { brand } from "../shared/widgets.js";
-import { session } from "./account.js";
+import { begin, deviceKeys } from "./account.js";
 
 /** The demo prints a link that signs in. Its password is taken out of the address at once. */
 export function credentialsOfLink() {
@@ -35,7 +35,8 @@ export function signInPage(signedIn, given) {
     ),
   ];
   const signIn = form(fields, h("button", { class: "primary grows" }, t("Sign in", "登录")), async (values) => {
-    session.value = await new Client().post("/v1/staff/sign-in", values);
+    const deviceKey = deviceKeys.value?.[values.name];
+    begin(await new Client().post("/v1/staff/sign-in", { ...values, deviceKey }));
     signedIn();
   });
   if (given) queueMicrotask(() => signIn.requestSubmit());

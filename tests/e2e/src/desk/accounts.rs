@@ -3,7 +3,7 @@
 use std::fs;
 
 use reqwest::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Member, PASSWORD, answer};
 use crate::harness::{Shop, Shopper, http};
@@ -69,6 +69,12 @@ async fn only_staff_get_in_and_only_as_far_as_their_role() {
         .unwrap();
     assert_eq!(renewed.get("me").await.0, 401);
 
+    let from_device = async |device_key: &Value| {
+        let given =
+            json!({"name": "mei", "password": "another long password", "deviceKey": device_key});
+        key.post("sign-in", given).await
+    };
+    let device_key = from_device(&json!("")).await.1["deviceKey"].take();
     assert_eq!(key.sign_in("nobody", PASSWORD).await.err(), Some(401));
     for _ in 0..10 {
         assert_eq!(key.sign_in("mei", PASSWORD).await.err(), Some(401));
@@ -77,6 +83,8 @@ async fn only_staff_get_in_and_only_as_far_as_their_role() {
         key.sign_in("mei", "another long password").await.err(),
         Some(429)
     );
+    assert_eq!(from_device(&json!("a guess")).await.0, 429);
+    assert_eq!(from_device(&device_key).await.0, 200);
     let reset = shop.run(&["staff", "password", "mei"]);
     let mei = key
         .sign_in("mei", reset.split_whitespace().last().unwrap())

@@ -24,7 +24,10 @@ const MAX_SESSIONS: i64 = 20;
 impl Runtime {
     pub(crate) async fn sign_in(&self, request: SignInRequest) -> Result<StaffSession, ApiError> {
         accounts::check_name(&request.name)?;
-        let found = self.check_password(request.name, request.password).await?;
+        let known = |hash: &str| digest(&device_key(hash)) == digest(&request.device_key);
+        let found = self
+            .check_password(request.name, request.password, known)
+            .await?;
         let (staff, hash) = found.ok_or_else(wrong_password)?;
         self.start_session(&staff, &hash).await
     }
@@ -51,7 +54,7 @@ impl Runtime {
     ) -> Result<StaffSession, ApiError> {
         let hash = passwords::hash(request.new_password).await?;
         let found = self
-            .check_password(caller.name, request.old_password)
+            .check_password(caller.name, request.old_password, |_| true)
             .await?;
         let (staff, _) =
             found.ok_or_else(|| ErrorCode::PermissionDenied.with("the old password is wrong"))?;
@@ -78,29 +81,37 @@ impl Runtime {
     }
 
     /// The account and its hash, if the password is right. The attempt counts first, so guesses side by side gain nothing.
+    /// Callers who are `known` to the account's hash are counted apart, so that a stranger cannot lock them out.
     async fn check_password(
         &self,
         name: String,
         password: String,
+        known: impl FnOnce(&str) -> bool,
     ) -> Result<Option<(Staff, String)>, ApiError> {
-        let (attempts, role, hash): (i32, Option<String>, Option<String>) = sqlx::query_as(
-            "with counted as (
-                 insert into staff_attempts as earlier values ($1, 1, now())
-                 on conflict (name) do update set
-                     attempts = case when earlier.since < now() - $2 then 1 else earlier.attempts + 1 end,
-                     since = case when earlier.since < now() - $2 then now() else earlier.since end
-                 returning name, attempts
-             )
-             select attempts, role, password_hash from counted left join staff_account using (name)",
+        let database = &self.context.database;
+        let account: Option<(String, String)> =
+            sqlx::query_as("select role, password_hash from staff_account where name = $1")
+                .bind(&name)
+                .fetch_optional(database)
+                .await
+                .map_err(no_database)?;
+        let (role, hash) = account.unzip();
+        let attempts: i32 = sqlx::query_scalar(
+            "insert into staff_attempts as earlier values ($1, $2, 1, now())
+             on conflict (name, known) do update set
+                 attempts = case when earlier.since < now() - $3 then 1 else earlier.attempts + 1 end,
+                 since = case when earlier.since < now() - $3 then now() else earlier.since end
+             returning attempts",
         )
         .bind(&name)
+        .bind(hash.as_deref().is_some_and(known))
         .bind(ATTEMPT_WINDOW)
-        .fetch_one(&self.context.database)
+        .fetch_one(database)
         .await
         .map_err(no_database)?;
         if attempts > MAX_ATTEMPTS {
             return Err(ErrorCode::RateLimited.with(format_args!(
-                "a name gets {MAX_ATTEMPTS} attempts in {} minutes; wait, or have an admin set a new password",
+                "a name gets {MAX_ATTEMPTS} attempts in {} minutes; wait, use a browser that has signed in before, or have an admin set a new password",
                 ATTEMPT_WINDOW.as_secs() / 60
             )));
         }
@@ -138,8 +149,14 @@ impl Runtime {
             token,
             expires_at,
             account: Some(staff.account()),
+            device_key: device_key(hash),
         })
     }
+}
+
+/// Shows that its holder has signed in with the present password. The hash's salt makes it useless for guessing that.
+fn device_key(hash: &str) -> String {
+    hex::encode(digest(hash))
 }
 
 fn wrong_password() -> ApiError {
