@@ -1,11 +1,12 @@
 //! The eight services, and what each may do on NATS. The migrations say what each may do in PostgreSQL.
 
-use protocol::subjects::{self, ANSWERS, SHOP_READS, SHOP_TRADE};
+use protocol::subjects::{self, ANSWERS};
 use servers::{NatsUser, Needs};
 use service::{
     Settings,
     private::{self, ORCHESTRATOR},
 };
+use tools::{SHOP_READS, SHOP_TRADE};
 
 /// The NATS user of operators.
 pub const REPLAY: &str = "replay";

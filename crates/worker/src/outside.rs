@@ -6,7 +6,6 @@ use async_nats::Message;
 use backends::Bridge;
 use futures::{StreamExt, stream::select};
 use jiff::Timestamp;
-use protocol::subjects::{SHOP_READS, SHOP_TRADE};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use service::{
@@ -18,7 +17,10 @@ use shop::{
     outside::{Read, Trade},
     postgres::passes::Passes,
 };
-use tools::trade::{ChangeOrder, ChangeTerms, PlaceOrder};
+use tools::{
+    SHOP_READS, SHOP_TRADE,
+    trade::{ChangeOrder, ChangeTerms, PlaceOrder},
+};
 
 use crate::{SECOND, jobs::Jobs};
 

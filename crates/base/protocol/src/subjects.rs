@@ -3,10 +3,6 @@
 /// Recorded turns.
 pub const TURNS: &str = "floorwalker.turns";
 pub const TURN_STREAM: &str = "FLOORWALKER_TURNS";
-/// Where the worker answers for an outside shop's orders.
-pub const SHOP_READS: &str = "floorwalker.shop.read";
-/// Where it prices and carries out checkouts and changes.
-pub const SHOP_TRADE: &str = "floorwalker.shop.trade";
 /// Below this, each orchestrator replica receives its agents' answers.
 pub const ANSWERS: &str = "floorwalker.answers";
 /// Below this, a replica announces that a session's next message may go ahead.

@@ -14,6 +14,7 @@ pub mod trade;
 pub mod which;
 pub mod wording;
 
+pub use relay::{SHOP_READS, SHOP_TRADE};
 use service::tools::Registry;
 pub use store::{Store, StoreResult, failure, policy};
 

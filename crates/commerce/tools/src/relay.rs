@@ -3,12 +3,16 @@
 use std::time::Duration;
 
 use async_nats::Request;
-use protocol::subjects::{SHOP_READS, SHOP_TRADE};
 use serde::{Serialize, de::DeserializeOwned};
 use shop::{
     ShopError, ShopResult,
     outside::{Read, Trade},
 };
+
+/// Where the worker answers for an outside shop's orders.
+pub const SHOP_READS: &str = "floorwalker.shop.read";
+/// Where it prices and carries out checkouts and changes.
+pub const SHOP_TRADE: &str = "floorwalker.shop.trade";
 
 pub struct Relay {
     nats: async_nats::Client,
