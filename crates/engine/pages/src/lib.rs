@@ -28,7 +28,7 @@ pub fn routes(
     texts: &Texts,
     application: Application,
 ) -> anyhow::Result<Router> {
-    let origins = policy::origins(&settings.cors_origins)?;
+    let origins = &settings.cors_origins;
     let site = json!({
         "demo": settings.demo,
         "shop": application == Application::Shop,
@@ -44,7 +44,7 @@ pub fn routes(
     for file in files(&WEB) {
         let name = file.path().to_str().context("a file's name is not text")?;
         let (path, policy) = match name {
-            "chat/index.html" => ("/".into(), policy::header(&origins)?),
+            "chat/index.html" => ("/".into(), policy::header(origins)?),
             "staff/index.html" => ("/staff".into(), unframed.clone()),
             "embed.js" => ("/embed.js".into(), unframed.clone()),
             _ => (format!("/web/{name}"), unframed.clone()),

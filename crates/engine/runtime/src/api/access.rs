@@ -16,7 +16,6 @@ use crate::{Role, Staff, turn::intake::check_id};
 
 pub const CUSTOMER_HEADER: &str = "floorwalker-customer";
 pub const GUEST_HEADER: &str = "floorwalker-guest";
-/// No customer's id may start with this, so a guest can never be taken for one.
 const TOKEN_PREFIX: &str = "fw1.";
 
 #[derive(Clone, Debug)]

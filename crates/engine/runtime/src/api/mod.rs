@@ -1,6 +1,7 @@
 //! One port for gRPC and HTTP. An application adds its own services to the chat API's.
 
 mod access;
+mod agents;
 mod cases;
 mod chat;
 mod connections;
@@ -66,7 +67,7 @@ impl Api {
     /// Serves until the service is told to stop, then finishes the turns in hand.
     pub async fn serve(mut self, runtime: Arc<Runtime>) -> anyhow::Result<()> {
         let (settings, signals) = (&runtime.context.settings, runtime.context.signals.clone());
-        crate::controls::api::add(&mut self, &runtime);
+        agents::add(&mut self, &runtime);
         chat::add(&mut self, &runtime);
         events::add(&mut self, &runtime);
         cases::add(&mut self, &runtime);
@@ -100,8 +101,7 @@ impl Api {
             .with_context(|| format!("cannot listen on {}", settings.listen))?;
         signals.set_ready();
 
-        let lifetime = settings.connection_lifetime;
-        let server = connections::serve(listener, routes, lifetime, signals.clone());
+        let server = connections::serve(listener, routes, settings.clone(), signals.clone());
         let server = tokio::spawn(server);
         signals.stopping().await;
         health
@@ -126,21 +126,9 @@ async fn ready(State(runtime): State<Arc<Runtime>>) -> Result<&'static str, ApiE
 }
 
 fn cors(origins: &[String]) -> anyhow::Result<CorsLayer> {
-    let origin = |origin: &String| {
-        let value = HeaderValue::from_str(origin.trim().trim_end_matches('/'))
-            .ok()
-            .filter(|_| origin.contains("://"));
-        value.with_context(|| {
-            format!("cors_origins takes origins such as https://shop.example, not {origin}")
-        })
-    };
+    let origins = origins.iter().map(|origin| HeaderValue::from_str(origin));
     Ok(CorsLayer::new()
-        .allow_origin(
-            origins
-                .iter()
-                .map(origin)
-                .collect::<anyhow::Result<Vec<_>>>()?,
-        )
+        .allow_origin(origins.collect::<Result<Vec<_>, _>>()?)
         .allow_methods([Method::GET, Method::POST, Method::DELETE])
         .allow_headers([
             header::AUTHORIZATION,

@@ -4,14 +4,18 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use axum::{
     extract::State,
-    http::{HeaderMap, StatusCode, header::AUTHORIZATION},
+    http::{HeaderMap, StatusCode},
 };
 use protocol::{ApiError, ErrorCode};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use super::holds;
-use crate::{Runtime, api::Body, no_database, turn::intake::check_id};
+use crate::{
+    Runtime,
+    api::{Body, bearer, digest},
+    no_database,
+    turn::intake::check_id,
+};
 
 /// So that a lost "resolved" cannot keep an agent shut.
 const HOLD_LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -68,10 +72,8 @@ pub async fn receive(
 }
 
 fn authenticate(runtime: &Runtime, headers: &HeaderMap) -> Result<(), ApiError> {
-    let given = headers.get(AUTHORIZATION).map(Sha256::digest);
     let key = runtime.context.settings.alert_key.as_ref();
-    let wanted = key.map(|key| Sha256::digest(format!("Bearer {}", key.expose())));
-    if wanted.is_some() && given == wanted {
+    if key.map(|key| digest(key.expose())) == Some(digest(bearer(headers)?)) {
         return Ok(());
     }
     Err(ErrorCode::Unauthenticated.with("send Authorization: Bearer and the setting alert_key"))

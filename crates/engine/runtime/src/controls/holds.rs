@@ -9,15 +9,12 @@ const MAX_REASON_CHARS: usize = 200;
 
 /// Each hold, with its agent.
 pub async fn list(database: &PgPool) -> sqlx::Result<Vec<(String, BreakerHold)>> {
-    let holds = sqlx::query_as::<_, (String, String, String, i64)>(
-        "select agent, holder, why, extract(epoch from since)::bigint from breaker_hold
+    let holds = sqlx::query_as::<_, (String, String, String, String)>(
+        "select agent, holder, why, rfc3339(since) from breaker_hold
          where until is null or until > now() order by since",
     );
     let holds = holds.fetch_all(database).await?.into_iter();
-    let hold = |(agent, by, why, since)| {
-        let since = super::rfc_3339(since);
-        (agent, BreakerHold { by, why, since })
-    };
+    let hold = |(agent, by, why, since)| (agent, BreakerHold { by, why, since });
     Ok(holds.map(hold).collect())
 }
 

@@ -1,7 +1,7 @@
 //! Holds on breakers, and trials. PostgreSQL keeps them and every replica follows it, so a late starter obeys too.
 
-mod alerts;
-pub(crate) mod api;
+pub(crate) mod alerts;
+mod changes;
 pub mod holds;
 mod trials;
 
@@ -58,8 +58,4 @@ pub(crate) async fn follow(runtime: Weak<Runtime>) {
         }
         failing = synced.is_err();
     }
-}
-
-fn rfc_3339(seconds: i64) -> String {
-    jiff::Timestamp::from_second(seconds).map_or_else(|_| String::new(), |at| at.to_string())
 }

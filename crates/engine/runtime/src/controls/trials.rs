@@ -11,9 +11,8 @@ const PAGE: u32 = 100;
 
 /// Each trial, with its agent.
 pub async fn list(database: &PgPool) -> sqlx::Result<Vec<(String, Trial)>> {
-    let trials = sqlx::query_as::<_, (String, String, i32, i64, i64, i64, String, i64)>(
-        "select agent, candidate, live_percent, compared, disagreed, missed, set_by,
-         extract(epoch from since)::bigint from trial",
+    let trials = sqlx::query_as::<_, (String, String, i32, i64, i64, i64, String, String)>(
+        "select agent, candidate, live_percent, compared, disagreed, missed, set_by, rfc3339(since) from trial",
     );
     let trials = trials.fetch_all(database).await?.into_iter().map(
         |(agent, candidate, percent, compared, disagreed, missed, by, since)| {
@@ -24,7 +23,7 @@ pub async fn list(database: &PgPool) -> sqlx::Result<Vec<(String, Trial)>> {
                 disagreed: disagreed as u64,
                 missed: missed as u64,
                 by,
-                since: super::rfc_3339(since),
+                since,
             };
             (agent, trial)
         },
@@ -91,8 +90,8 @@ pub async fn disagreements(
     database: &PgPool,
     request: &ListDisagreementsRequest,
 ) -> sqlx::Result<Vec<Disagreement>> {
-    let page = sqlx::query_as::<_, (i64, i64, Vec<u8>)>(
-        "select id, extract(epoch from at)::bigint, record from disagreement
+    let page = sqlx::query_as::<_, (i64, String, Vec<u8>)>(
+        "select id, rfc3339(at), record from disagreement
          where agent = $1 and ($2 = 0 or id < $2) order by id desc limit $3",
     );
     let limit = Some(request.limit).filter(|limit| (1..PAGE).contains(limit));
@@ -101,10 +100,10 @@ pub async fn disagreements(
         .bind(i64::from(limit.unwrap_or(PAGE)))
         .fetch_all(database)
         .await?;
-    let read = |(id, at, record): (i64, i64, Vec<u8>)| {
+    let read = |(id, at, record): (i64, String, Vec<u8>)| {
         Some(Disagreement {
             id,
-            at: super::rfc_3339(at),
+            at,
             ..Disagreement::decode(&record[..]).ok()?
         })
     };

@@ -13,7 +13,7 @@ use text::Language;
 pub use self::secret::Secret;
 use self::{
     given::Given,
-    parse::{duration, folder, key, language, name},
+    parse::{duration, folder, key, language, name, named_key, origin},
 };
 
 /// Each field is a key of the file and, in capitals after `FLOORWALKER_`, a variable.
@@ -32,6 +32,12 @@ pub struct Settings {
     /// How old a gRPC connection gets before its client is asked to reconnect, and so finds new replicas.
     #[arg(long, default_value = "5m", value_parser = duration)]
     pub connection_lifetime: Duration,
+    /// How long an HTTP/1 connection may take to send its next request's headers. Keep it above your proxy's idle time.
+    #[arg(long, default_value = "2m", value_parser = duration)]
+    pub header_timeout: Duration,
+    /// Connections that an orchestrator holds at once. The next wait to be accepted.
+    #[arg(long, default_value = "30000")]
+    pub connections_at_once: NonZeroU32,
     /// Where the private servers keep their data.
     #[arg(long, default_value = ".floorwalker")]
     pub data_dir: PathBuf,
@@ -64,7 +70,7 @@ pub struct Settings {
     #[arg(long, value_delimiter = ',', value_parser = key)]
     pub gateway_keys: Vec<Secret>,
     /// Keys for the staff API, each as NAME:KEY.
-    #[arg(long, value_delimiter = ',', value_parser = key)]
+    #[arg(long, value_delimiter = ',', value_parser = named_key)]
     pub staff_keys: Vec<Secret>,
     /// The key of Alertmanager's webhook, with which alerts open breakers. Without it they are refused.
     #[arg(long, value_parser = key)]
@@ -91,7 +97,7 @@ pub struct Settings {
     #[arg(long, default_value = "1h", value_parser = duration)]
     pub token_lifetime: Duration,
     /// Origins whose pages may call the API.
-    #[arg(long, value_delimiter = ',')]
+    #[arg(long, value_delimiter = ',', value_parser = origin)]
     pub cors_origins: Vec<String>,
     /// Messages that one customer may send in a minute, on each replica.
     #[arg(long, default_value = "240")]
