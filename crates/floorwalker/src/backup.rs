@@ -28,11 +28,7 @@ pub struct Arguments {
 }
 
 pub fn backup(Arguments { file }: Arguments, settings: Settings) -> anyhow::Result<()> {
-    ensure!(
-        settings.database_url.is_some() || settings.data_dir.is_dir(),
-        "there is no data directory {}, and database_url is not set",
-        settings.data_dir.display()
-    );
+    database::ensure_exists(&settings)?;
     let (settings, _servers) = database::as_owner(&settings)?;
     let mut dump = client("pg_dump", &settings)?;
     let mut options = File::options();

@@ -7,11 +7,11 @@ use async_nats::jetstream::{self, consumer::pull::OrderedConfig, stream::Stream}
 use futures::StreamExt;
 use quality::Quality;
 use runtime::StoredSessions;
-use servers::{DataDir, Needs, OPERATOR, Servers};
+use servers::{OPERATOR, Program};
 use service::Settings;
 use sqlx::PgPool;
 
-use crate::database;
+use crate::{attach::attach, database};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -28,7 +28,7 @@ pub enum Command {
 }
 
 pub async fn run(command: Command, mut settings: Settings) -> anyhow::Result<()> {
-    let _servers = attach(&mut settings)?;
+    let _servers = attach(&mut settings, &[Program::Nats, Program::Redis], OPERATOR)?;
     database::with(&settings, async |pool| {
         for table in privacy::uncovered_tables(pool).await? {
             eprintln!("floorwalker: the table {table} has a customer's column and no rule, so it is left out");
@@ -48,32 +48,6 @@ pub async fn run(command: Command, mut settings: Settings) -> anyhow::Result<()>
         }
     })
     .await
-}
-
-/// Starts or joins the data directory's NATS and Redis, where no URL names others.
-fn attach(settings: &mut Settings) -> anyhow::Result<Option<Servers>> {
-    let needs = Needs {
-        nats: settings.nats_url.is_none().then(Vec::new),
-        redis: settings.redis_url.is_none(),
-        postgres: None,
-    };
-    if needs.nats.is_none() && !needs.redis {
-        return Ok(None);
-    }
-    // New, empty servers would make the command look as if it had worked.
-    ensure!(
-        settings.data_dir.is_dir(),
-        "there is no data directory {}; name one, or set database_url, redis_url and nats_url",
-        settings.data_dir.display()
-    );
-    let servers = Servers::start(&DataDir::open(&settings.data_dir)?, &needs)?;
-    if needs.nats.is_some() {
-        settings.nats_url = Some(servers.nats_url(OPERATOR)?.into());
-    }
-    if needs.redis {
-        settings.redis_url = Some(servers.redis_url()?.into());
-    }
-    Ok(Some(servers))
 }
 
 struct Stores<'a> {

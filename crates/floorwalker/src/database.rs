@@ -5,7 +5,7 @@ use servers::{DataDir, Needs, OWNER, Servers};
 use service::{Settings, Signals};
 use sqlx::{PgPool, migrate::MigrateError};
 
-use crate::accounts;
+use crate::{accounts, attach::ensure_data_dir};
 
 /// Runs `work` on the up-to-date database: the one at `database_url`, or else the data directory's.
 pub async fn with<T>(
@@ -30,12 +30,10 @@ pub async fn with<T>(
 
 /// For a command that would only seem to work on a new, empty database.
 pub fn ensure_exists(settings: &Settings) -> anyhow::Result<()> {
-    anyhow::ensure!(
-        settings.database_url.is_some() || settings.data_dir.is_dir(),
-        "there is no data directory {}; give --data-dir, or set database_url",
-        settings.data_dir.display()
-    );
-    Ok(())
+    match settings.database_url {
+        Some(_) => Ok(()),
+        None => ensure_data_dir(settings, "database_url"),
+    }
 }
 
 /// The settings with the owner's `database_url`, which holds while the returned server lives.

@@ -8,13 +8,11 @@ use futures::TryStreamExt;
 use llm::{Allowance, Prompt, Spent, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use servers::{DataDir, OPERATOR, OWNER, Program, Servers};
-use service::{
-    Secret, Settings,
-    private::{self, ORCHESTRATOR},
-    schema,
-};
+use servers::{DataDir, OPERATOR, Program};
+use service::{Secret, Settings, private::ORCHESTRATOR, schema};
 use shop_settings::ShopSettings;
+
+use crate::attach::attach;
 
 const OLDEST_POSTGRES: i32 = 15;
 const CHECK_LIMIT: Duration = Duration::from_secs(60);
@@ -37,13 +35,17 @@ impl Visit {
     }
 }
 
-pub async fn run(settings: Settings) -> Result<()> {
+pub async fn run(mut settings: Settings) -> Result<()> {
     let mut visit = Visit::default();
     visit.check("settings", async { files(&settings) }).await;
     visit.check("address", async { address(&settings) }).await;
     visit.check("refunds", async { refunds(&settings) }).await;
 
-    let (settings, _servers) = attach(settings)?;
+    let all = [Program::Nats, Program::Redis, Program::Postgres];
+    let _servers = match settings.data_dir.is_dir() {
+        true => attach(&mut settings, &all, OPERATOR)?,
+        false => None,
+    };
     let nats = server(&settings.nats_url, Program::Nats, nats(&settings));
     visit.check("NATS", nats).await;
     let redis = server(&settings.redis_url, Program::Redis, redis(&settings));
@@ -58,19 +60,6 @@ pub async fn run(settings: Settings) -> Result<()> {
     visit.check("language model", model(&settings)).await;
     ensure!(visit.faults == 0, "{} of the checks failed", visit.faults);
     Ok(())
-}
-
-/// Fills in the private servers' URLs if there is a data directory. It makes none, and changes no account.
-fn attach(mut settings: Settings) -> Result<(Settings, Option<Servers>)> {
-    if !settings.data_dir.is_dir() {
-        return Ok((settings, None));
-    }
-    let needs = private::needs(&settings, Vec::new(), Vec::new());
-    let servers = Servers::start(&DataDir::open(&settings.data_dir)?, &needs)?;
-    private::fill(&mut settings.nats_url, || servers.nats_url(OPERATOR))?;
-    private::fill(&mut settings.redis_url, || servers.redis_url())?;
-    private::fill(&mut settings.database_url, || servers.postgres_url(OWNER))?;
-    Ok((settings, Some(servers)))
 }
 
 fn files(settings: &Settings) -> Result<String> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use service::Settings;
 use shop::Currency;
 use travel::guide::{self, File, MAX_FILE_BYTES};
@@ -28,17 +28,9 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, settings: Settings) -> anyhow::Result<()> {
     let mut files = Vec::new();
     for path in &arguments.files {
-        let name = path.display().to_string();
-        let unreadable = || format!("cannot read {name}");
-        let size = path.metadata().with_context(unreadable)?.len();
-        ensure!(
-            size <= MAX_FILE_BYTES,
-            "{name} is larger than {} MB",
-            MAX_FILE_BYTES >> 20
-        );
         files.push(File {
-            bytes: std::fs::read(path).with_context(unreadable)?,
-            name,
+            bytes: crate::file::read(path, MAX_FILE_BYTES)?,
+            name: path.display().to_string(),
         });
     }
     let imported = guide::read(&files, arguments.encoding.as_deref(), arguments.currency)

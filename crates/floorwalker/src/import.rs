@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use imports::{ImportError, MAX_FILE_BYTES, Remark};
 use serde_json::{Value, json};
 use service::Settings;
@@ -129,16 +129,8 @@ async fn import(
 
 /// The file's name and bytes.
 fn read(file: &Path) -> anyhow::Result<(String, Vec<u8>)> {
-    let name = file.display().to_string();
-    let unreadable = || format!("cannot read {name}");
-    let size = file.metadata().with_context(unreadable)?.len();
-    ensure!(
-        size <= MAX_FILE_BYTES,
-        "{name} is larger than {} MB",
-        MAX_FILE_BYTES >> 20
-    );
-    let bytes = std::fs::read(file).with_context(unreadable)?;
-    Ok((name, bytes))
+    let bytes = crate::file::read(file, MAX_FILE_BYTES)?;
+    Ok((file.display().to_string(), bytes))
 }
 
 impl Report {

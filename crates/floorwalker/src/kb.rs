@@ -79,6 +79,9 @@ struct Document {
 }
 
 pub async fn run(Arguments { json, command }: Arguments, settings: Settings) -> anyhow::Result<()> {
+    if !matches!(command, Command::Add(_)) {
+        database::ensure_exists(&settings)?;
+    }
     database::with(&settings, async |pool| {
         let base = KnowledgeBase::new(pool.clone());
         let set_deleted = async |Document { document, of }, deleted| {

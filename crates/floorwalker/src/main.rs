@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is a module.
 
 mod accounts;
+mod attach;
 mod backup;
 mod banner;
 mod breaker;
@@ -10,6 +11,7 @@ mod customer;
 mod database;
 mod doctor;
 mod eval;
+mod file;
 mod guide;
 mod import;
 mod kb;
@@ -121,7 +123,7 @@ async fn run(Arguments { data_dir, command }: Arguments) -> anyhow::Result<()> {
         Command::Breaker(command) => breaker::run(command, settings()?).await,
         Command::Calls(arguments) => replay::calls(arguments, settings()?).await,
         Command::Replay(arguments) => replay::run(arguments, settings()?).await,
-        Command::NatsContext => replay::print_context(&settings()?),
+        Command::NatsContext => replay::print_context(settings()?),
         Command::Flows(choice) => list::flows(choice.app, &settings()?),
         Command::Migrate(arguments) => migrate::run(arguments, settings()?).await,
         Command::Doctor => doctor::run(settings()?).await,
@@ -143,6 +145,7 @@ async fn run(Arguments { data_dir, command }: Arguments) -> anyhow::Result<()> {
 
 #[tokio::main(worker_threads = 2)]
 async fn main() -> ExitCode {
+    knowledge::become_reader_if_asked();
     let finished = run(Arguments::parse()).await;
     service::telemetry::flush();
     match finished {

@@ -68,6 +68,9 @@ impl PasswordSource {
 }
 
 pub async fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
+    if !matches!(command, Command::Add { .. }) {
+        database::ensure_exists(&settings)?;
+    }
     let by = operator();
     let (password, shown) = match &command {
         Command::Add { password, .. } | Command::Password { password, .. } => password.obtain()?,

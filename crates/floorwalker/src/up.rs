@@ -145,21 +145,13 @@ struct Running {
 
 impl Services<'_> {
     fn start_agents_and_worker(&mut self) -> anyhow::Result<()> {
-        self.start("worker", worker::run)?;
-
+        self.start(accounts::WORKER, worker::run)?;
         self.start("intent", intent_agent::run)?;
-
         self.start("recommend", recommend_agent::run)?;
-
         self.start("consult", consult_agent::run)?;
-
         self.start("trade", trade_agent::run)?;
-
         self.start("logistics", logistics_agent::run)?;
-
-        self.start("after-sales", after_sales_agent::run)?;
-
-        Ok(())
+        self.start("after-sales", after_sales_agent::run)
     }
 
     fn start_travel_agents_and_worker(&mut self) -> anyhow::Result<()> {

@@ -21,7 +21,8 @@ spec:
             - secretRef: {name: worker-extra, optional: true}
           resources:
             requests: {cpu: 250m, memory: 320Mi}
-            limits: {memory: 1Gi}
+            # Room for the process that reads an uploaded document.
+            limits: {memory: 2Gi}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler

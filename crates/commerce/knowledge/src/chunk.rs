@@ -19,7 +19,7 @@ static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A document, ready to store.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contents {
     pub title: String,
     pub chunks: Vec<Chunk>,

@@ -7,7 +7,9 @@ use shop::postgres::At;
 use sqlx::types::Json;
 
 use crate::base::version_name;
-use crate::{Added, Contents, Error, Fetched, KnowledgeBase, Reach, Result, Validity, fetch, load};
+use crate::{
+    Added, Contents, Error, Fetched, KnowledgeBase, Reach, Result, Validity, fetch, load_apart,
+};
 
 const MAX_WAITING: i64 = 100;
 /// An upload whose worker died goes to another after this long.
@@ -128,9 +130,9 @@ async fn read(
         },
         None => fetch(&upload.document, Reach::PublicOnly).await?,
     };
-    let encoding = upload.encoding.clone().or(encoding);
-    Ok(
-        tokio::task::spawn_blocking(move || load(&file_name, &bytes, encoding.as_deref()))
-            .await??,
-    )
+    let (program, encoding) = (
+        std::env::current_exe()?,
+        upload.encoding.clone().or(encoding),
+    );
+    Ok(load_apart(&program, &file_name, &bytes, encoding.as_deref()).await?)
 }

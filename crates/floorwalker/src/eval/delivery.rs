@@ -7,6 +7,8 @@ use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 use shop::estimate::{COVERAGE, Estimator, Route};
 
+use super::shared::read_table;
+
 /// The earliest orders are learnt from, and the rest are estimated.
 const LEARNT_PERCENT: usize = 80;
 
@@ -41,10 +43,7 @@ struct Scores {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
-    let rows =
-        csv::Reader::from_path(&arguments.routes).and_then(|mut file| file.deserialize().collect());
-    let scores =
-        score(rows.with_context(|| format!("cannot read {}", arguments.routes.display()))?)?;
+    let scores = score(read_table(&arguments.routes)?)?;
     if arguments.json {
         println!("{}", serde_json::to_string(&scores)?);
     } else {

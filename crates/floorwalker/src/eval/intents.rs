@@ -1,14 +1,14 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
 use classifier::{Cache, Classifier, Example, Report, Tally};
-use encoder::Encoder;
 use service::Settings;
+
+use super::shared::{encoder, read_table};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("scored").required(true))]
 pub struct Arguments {
-    /// Examples to learn from. The label out_of_scope marks messages to decline.
+    /// CSV of text,label to learn from. The label out_of_scope marks messages to decline
     #[arg(long, value_name = "FILE", required = true, num_args = 1..)]
     train: Vec<PathBuf>,
     /// Messages to score
@@ -38,16 +38,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> anyhow::Result<()
         None => classifier::folds(&examples, arguments.folds.unwrap_or_default()).collect(),
     };
 
-    let encoder = if settings.encoder.is_off() {
-        None
-    } else {
-        let encoder = Encoder::shared(&settings.encoder);
-        encoder
-            .ready()
-            .await
-            .context("set FLOORWALKER_ENCODER=off to score n-grams alone")?;
-        Some(encoder)
-    };
+    let encoder = Some(encoder(settings).await?).filter(|_| !settings.encoder.is_off());
     // Apart from the agent's cache, so that experiments do not push its weights out.
     let cache = Cache::at(settings.encoder.cache_dir().join("evaluation"));
     let mut tally = Tally::default();
@@ -73,22 +64,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> anyhow::Result<()
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<Example>> {
-    let rows = csv::ReaderBuilder::new()
-        .trim(csv::Trim::All)
-        .from_path(path);
-    let rows: Vec<Row> = rows
-        .and_then(|reader| reader.into_deserialize().collect())
-        .with_context(|| {
-            format!(
-                "cannot read {} as CSV with the header text,label",
-                path.display()
-            )
-        })?;
-    ensure!(
-        !rows.is_empty(),
-        "{} has no rows under its header",
-        path.display()
-    );
+    let rows = read_table(path)?;
     Ok(rows
         .into_iter()
         .map(|Row { text, label }| Example {

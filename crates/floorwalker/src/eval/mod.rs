@@ -5,6 +5,7 @@ mod delivery;
 mod intents;
 mod recommendations;
 mod retrieval;
+mod shared;
 
 use service::Settings;
 

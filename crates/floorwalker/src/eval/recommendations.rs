@@ -1,10 +1,10 @@
 //! `floorwalker eval products` and `floorwalker eval next-order`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use finder::{Ask, Finding, Leanings, Listing, Search, Shelves, Wish};
 use jiff::{
     Timestamp,
@@ -12,13 +12,13 @@ use jiff::{
     tz::TimeZone,
 };
 use profile::{Basket, Forecast, Trends};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use serde_json::json;
 use service::Settings;
 use shop::{Attribute, Product, Variant};
 use text::Localized;
 
-use super::retrieval::{encoder, print, read_lines};
+use super::shared::{encoder, print, read_lines, read_table};
 
 const TOP: usize = 10;
 
@@ -276,9 +276,4 @@ fn baskets_by_customer(arguments: &NextOrder) -> anyhow::Result<BTreeMap<String,
         }
     }
     Ok(customers)
-}
-
-fn read_table<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Vec<T>> {
-    let rows = csv::Reader::from_path(path).and_then(|file| file.into_deserialize().collect());
-    rows.with_context(|| format!("cannot read {}", path.display()))
 }

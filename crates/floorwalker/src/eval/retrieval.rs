@@ -1,14 +1,15 @@
 //! `floorwalker eval retrieval` and `floorwalker eval answers`.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use consult_agent::evaluate::{self, LabelledPassage, LabelledQuestion, ProductQuestion};
 use consult_agent::{Fact, Source};
-use encoder::Encoder;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use service::Settings;
+
+use super::shared::{encoder, print, read_lines, read_table};
 
 #[derive(clap::Args)]
 pub struct Passages {
@@ -61,15 +62,7 @@ pub async fn passages(arguments: Passages, settings: &Settings) -> anyhow::Resul
 }
 
 pub async fn answers(arguments: Pairs, settings: &Settings) -> anyhow::Result<()> {
-    let pairs =
-        csv::Reader::from_path(&arguments.pairs).and_then(|file| file.into_deserialize().collect());
-    let pairs: Vec<Pair> =
-        pairs.with_context(|| format!("cannot read {}", arguments.pairs.display()))?;
-    ensure!(
-        !pairs.is_empty(),
-        "{} has no rows under its header",
-        arguments.pairs.display()
-    );
+    let pairs: Vec<Pair> = read_table(&arguments.pairs)?;
     let mut questions = BTreeMap::new();
     for pair in pairs {
         let fact = (fact(&pair), pair.label == 2);
@@ -109,42 +102,4 @@ fn fact(
         "review" => Fact::new(Source::Review, "", candidate),
         _ => Fact::new(Source::Description, "", candidate),
     }
-}
-
-pub(super) async fn encoder(settings: &Settings) -> anyhow::Result<Encoder> {
-    let encoder = Encoder::shared(&settings.encoder);
-    if !settings.encoder.is_off() {
-        encoder
-            .ready()
-            .await
-            .context("set FLOORWALKER_ENCODER=off to score words alone")?;
-    }
-    Ok(encoder)
-}
-
-pub(super) fn read_lines<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Vec<T>> {
-    let read = || {
-        let text = std::fs::read_to_string(path)?;
-        let rows =
-            serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter();
-        let rows: Vec<T> = rows.collect::<Result<_, _>>()?;
-        ensure!(!rows.is_empty(), "it has no rows");
-        Ok(rows)
-    };
-    read().with_context(|| format!("cannot read {} as JSON Lines", path.display()))
-}
-
-pub(super) fn print(
-    scores: &impl serde::Serialize,
-    json: bool,
-    shares: &[(&str, f64)],
-) -> anyhow::Result<()> {
-    if json {
-        println!("{}", serde_json::to_string(scores)?);
-    } else {
-        shares
-            .iter()
-            .for_each(|(name, share)| println!("{name:<26} {:5.1}%", share * 100.0));
-    }
-    Ok(())
 }

@@ -1,12 +1,11 @@
 //! `floorwalker kb add`. A file that cannot be read is named with its cause, and the rest load.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use jiff::{Timestamp, civil::Date};
-use knowledge::{Contents, KnowledgeBase, MAX_FILE_BYTES, Reach, UploadState, Validity};
+use knowledge::{Contents, Fetched, KnowledgeBase, MAX_FILE_BYTES, Reach, UploadState, Validity};
 use service::Settings;
 use sqlx::PgPool;
 
@@ -87,23 +86,19 @@ pub async fn run(
 }
 
 async fn read(name: &str, source: &Source, encoding: Option<&str>) -> anyhow::Result<Contents> {
-    Ok(match source {
-        Source::Url => {
-            let page = knowledge::fetch(name, Reach::Anywhere).await?;
-            knowledge::load(
-                &page.file_name,
-                &page.bytes,
-                encoding.or(page.encoding.as_deref()),
-            )?
-        }
-        Source::File(path) => {
-            let mut bytes = Vec::new();
-            std::fs::File::open(path)?
-                .take(MAX_FILE_BYTES as u64 + 1)
-                .read_to_end(&mut bytes)?;
-            knowledge::load(name, &bytes, encoding)?
-        }
-    })
+    let file = match source {
+        Source::Url => knowledge::fetch(name, Reach::Anywhere).await?,
+        Source::File(path) => Fetched {
+            file_name: name.into(),
+            bytes: crate::file::read(path, MAX_FILE_BYTES as u64)?,
+            encoding: None,
+        },
+    };
+    let (program, encoding) = (
+        std::env::current_exe()?,
+        encoding.or(file.encoding.as_deref()),
+    );
+    Ok(knowledge::load_apart(&program, &file.file_name, &file.bytes, encoding).await?)
 }
 
 /// Each document's name and source.

@@ -1,6 +1,6 @@
 //! `floorwalker calls` and `floorwalker replay`.
 
-mod account;
+mod context;
 mod session;
 
 use std::io::{Write, stdout};
@@ -13,11 +13,12 @@ use protocol::{
     subjects,
     v1::Transition,
 };
+use servers::Program;
 use service::Settings;
 
-pub use self::account::print_context;
+pub use self::context::print_context;
 use self::session::{Session, describe, envelope, heading};
-use crate::{accounts::REPLAY, up::Choice};
+use crate::{accounts::REPLAY, attach::attach, up::Choice};
 
 #[derive(clap::Args)]
 pub struct Calls {
@@ -60,11 +61,11 @@ pub async fn calls(Calls { session, number }: Calls, settings: Settings) -> anyh
 
 pub async fn run(
     Arguments { choice, session }: Arguments,
-    settings: Settings,
+    mut settings: Settings,
 ) -> anyhow::Result<()> {
     let turns = session.turns(&settings).await?;
     let application = choice.app.application(&settings)?;
-    let (settings, _servers) = account::login(&settings)?;
+    let _servers = attach(&mut settings, &[Program::Nats], REPLAY)?;
     let nats = service::connect_nats(REPLAY, &settings).await?;
     let (mut dialogue, mut differing, mut unanswered) = (Dialogue::default(), 0, 0);
     for turn in &turns {

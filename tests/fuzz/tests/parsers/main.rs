@@ -2,4 +2,5 @@
 
 mod files;
 mod models;
+mod pdf;
 mod words;

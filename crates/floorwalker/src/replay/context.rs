@@ -1,37 +1,16 @@
-//! The operator's NATS user, and `floorwalker nats-context`.
+//! `floorwalker nats-context`.
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use reqwest::Url;
 use serde_json::json;
-use servers::{DataDir, Needs, Servers};
+use servers::Program;
 use service::{Secret, Settings};
 
-use crate::accounts::REPLAY;
-
-/// The settings with the operator's NATS login, and the private server, which is held while they are used.
-pub fn login(settings: &Settings) -> anyhow::Result<(Settings, Option<Servers>)> {
-    let mut settings = settings.clone();
-    if settings.nats_url.is_some() {
-        return Ok((settings, None));
-    }
-    ensure!(
-        settings.data_dir.is_dir(),
-        "there is no data directory {}; give --data-dir, or set nats_url",
-        settings.data_dir.display()
-    );
-    let needs = Needs {
-        // Naming no user leaves the server with those that it has.
-        nats: Some(Vec::new()),
-        ..Needs::default()
-    };
-    let servers = Servers::start(&DataDir::open(&settings.data_dir)?, &needs)?;
-    settings.nats_url = Some(servers.nats_url(REPLAY)?.into());
-    Ok((settings, Some(servers)))
-}
+use crate::{accounts::REPLAY, attach::attach};
 
 /// Prints a context file for the NATS CLI.
-pub fn print_context(settings: &Settings) -> anyhow::Result<()> {
-    let (settings, _servers) = login(settings)?;
+pub fn print_context(mut settings: Settings) -> anyhow::Result<()> {
+    let _servers = attach(&mut settings, &[Program::Nats], REPLAY)?;
     let urls = Secret::required(&settings.nats_url, "nats_url")?.split(',');
     let urls: Vec<Url> = urls
         .map(Url::parse)
