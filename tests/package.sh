@@ -7,20 +7,26 @@ set -eu
 
 folder=$(mktemp -d)
 up=
-trap 'if [ -n "$up" ]; then kill "$up" && wait "$up"; fi; rm -rf "$folder"' EXIT
+trap 'if [ -n "$up" ]; then kill "$up" && wait "$up" || :; fi; rm -rf "$folder"' EXIT
+trap 'exit 1' INT TERM
 case $1 in
     *.tar.gz) tar -xzf "$1" -C "$folder" --strip-components 1 ;;
     *) cargo install --locked --git "$1" --root "$folder" floorwalker ;;
 esac
 mkdir "$folder/shop"
 cd "$folder/shop"
+: > banner
 
 ../bin/floorwalker up --demo --listen 127.0.0.1:0 > banner &
 up=$!
+waited=0
 until grep -q 'curl ' banner; do
-    kill -0 "$up"
+    if ! kill -0 "$up" || [ $((waited += 1)) -gt 600 ]; then
+        echo "floorwalker did not start" >&2
+        exit 1
+    fi
     sleep 1
 done
+no_proxy='*' sh -c "$(grep 'curl ' banner) --silent --show-error --fail" | grep -v errorCode
 ../bin/floorwalker doctor
-no_proxy='*' sh -c "$(grep 'curl ' banner) --silent --fail" | grep -v errorCode
 echo "$1 works."

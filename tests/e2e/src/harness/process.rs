@@ -18,6 +18,8 @@ impl Process {
     /// `None` if it ends first, as a service does that cannot reach a server.
     pub async fn try_start(command: &mut Command, address: &str) -> Option<Self> {
         let (mut process, http) = (Self::spawn(command), http());
+        #[cfg(target_os = "linux")]
+        process.cap_memory();
         let ready = eventually("it is ready", async || {
             if process.0.try_wait().unwrap().is_some() {
                 return Some(false);
@@ -31,6 +33,17 @@ impl Process {
     pub fn spawn(command: &mut Command) -> Self {
         let child = command.stdin(Stdio::null()).stdout(Stdio::null()).spawn();
         Self(child.expect("build the binaries first, as `make test` does"))
+    }
+
+    #[cfg(target_os = "linux")]
+    fn cap_memory(&self) {
+        use rustix::process::{Resource, Rlimit, prlimit};
+        /// Address space that may be written, which the allocator reserves a gibibyte at a time.
+        const CAP: Option<u64> = Some(3 << 30);
+        let (current, maximum) = (CAP, CAP);
+        let pid = Some(Pid::from_child(&self.0));
+        // It fails only if the process has ended, or is under a lower cap.
+        let _ = prlimit(pid, Resource::Data, Rlimit { current, maximum });
     }
 
     pub fn id(&self) -> u32 {

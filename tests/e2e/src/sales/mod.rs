@@ -1,6 +1,7 @@
 //! The built-in shop's selling side on a real PostgreSQL, through the services' own roles.
 
 mod changes;
+mod limits;
 mod once;
 mod sequences;
 
