@@ -8,6 +8,7 @@ create table turn_batch (
     lines text collate "C" not null
 ) with (toast_tuple_target = 8160);
 alter table turn_batch alter lines set storage external;
+create index on turn_batch (first_at, id);
 
 -- Compressing a record would cost more than all the rest of storing it, so only one above 8 kB is.
 create table turn (

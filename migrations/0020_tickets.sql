@@ -14,6 +14,8 @@ create table tickets (
 create index on tickets (customer_id, opened_at desc);
 create index on tickets (order_id);
 create index on tickets (state, changed_at);
+-- For the staff's list. Open tickets are few enough to sort.
+create index finished_tickets on tickets (opened_at, id) where state in ('refunded', 'closed', 'rejected', 'withdrawn');
 
 -- The outbox. Money leaves only through a row here, which only the staff API can write.
 create table payouts (

@@ -119,7 +119,7 @@ impl KnowledgeBase {
              from knowledge_versions left join knowledge_sessions on version = name
                  left join (
                      select customer_id, session_id, bool_or(handed_off) as handed_off, avg(stars) as stars
-                     from session_outcome group by 1, 2
+                     from session_outcome where handed_off or stars is not null group by 1, 2
                  ) outcomes using (customer_id, session_id)
              group by name order by array_position('{live,canary,previous}', state), name",
         );

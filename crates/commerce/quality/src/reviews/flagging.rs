@@ -7,7 +7,7 @@ use shop::postgres::At;
 use sqlx::{AssertSqlSafe, PgConnection};
 
 use super::{POOR_RATING, RANDOM, signals};
-use crate::turns::lines::{EACH_LINE, READ};
+use crate::turns::lines::{BATCH_SPAN, EACH_LINE, READ};
 use crate::turns::recorded::Turn;
 use crate::{Error, Quality, Result, request};
 
@@ -113,7 +113,7 @@ impl Quality {
         let drawn = sqlx::query_as(AssertSqlSafe(format!(
             "select id, record from turn where id = any(array(
                  select turn_id from turn_batch b, lateral {EACH_LINE}
-                 where last_at >= $1 and strpos(line, $2) > 0
+                 where last_at >= $1 and first_at > $1 - {BATCH_SPAN} and strpos(line, $2) > 0
                      and turn_id not in (select turn_id from review where reason = 'random')
                  order by random() limit $3))
              order by random()"

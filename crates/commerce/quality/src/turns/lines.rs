@@ -16,6 +16,8 @@ pub const READ: &str = "\u{3}";
 const AROUND_INTENT: char = '\u{4}';
 /// A turn's id is its batch's shifted by this, plus its line's number from 1.
 pub const LINE_BITS: u32 = 16;
+/// Far longer than a batch's turns are apart. It lets the index of `first_at` bound a period's start too.
+pub const BATCH_SPAN: &str = "interval '1 day'";
 
 /// The `line` and `turn_id` of each turn of a batch `b`.
 pub const EACH_LINE: &str = "(

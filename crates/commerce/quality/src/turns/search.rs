@@ -7,7 +7,7 @@ use protocol::v1::{ConversationHits, ConversationSearch, conversation_hits::Hit}
 use shop::postgres::At;
 use sqlx::{Postgres, QueryBuilder};
 
-use super::lines::{self, EACH_LINE, LINE_BITS};
+use super::lines::{self, BATCH_SPAN, EACH_LINE, LINE_BITS};
 use crate::request::{self, printable};
 use crate::{Error, Quality, Result};
 
@@ -86,16 +86,24 @@ impl Quality {
         })
     }
 
-    /// Up to `limit` turns whose ids are less than `below`.
+    /// Up to `limit` turns that are older than the turn `below`, or the latest for `i64::MAX`.
     pub(super) async fn find(&self, filter: &Filter, below: i64, limit: i64) -> Result<Vec<Found>> {
         let mut query = QueryBuilder::<Postgres>::new(
-            "select t.id, t.at, t.record from (select id, lines from turn_batch where id <= ",
+            "select t.id, t.at, t.record from (select id, first_at, lines from turn_batch where true",
         );
-        query.push_bind(below >> LINE_BITS);
+        if below != i64::MAX {
+            query.push(" and (first_at, id) <= (select first_at, id from turn_batch where id = ");
+            query.push_bind(below >> LINE_BITS).push(")");
+        }
         filter.narrow_batches(&mut query);
+        // A limit that the planner cannot see makes it walk the index, where it would sort every batch that matches.
+        query.push(" order by first_at desc, id desc limit (select null::bigint)) b");
         // `offset 0` keeps each step apart, so that no turn is read before its line has matched.
-        query.push(format_args!(" order by id desc offset 0) b cross join lateral (select turn_id from {EACH_LINE} where turn_id < "));
-        query.push_bind(below);
+        query.push(format_args!(
+            " cross join lateral (select turn_id from {EACH_LINE} where (b.id <> "
+        ));
+        query.push_bind(below >> LINE_BITS).push(" or turn_id < ");
+        query.push_bind(below).push(")");
         for needle in &filter.needles {
             query
                 .push(" and strpos(line, ")
@@ -105,7 +113,7 @@ impl Quality {
         query.push(" offset 0) matching cross join lateral (select id, at, record from turn where id = turn_id");
         filter.narrow_turns(&mut query);
         query
-            .push(" offset 0) t order by b.id desc, t.id desc limit ")
+            .push(" offset 0) t order by b.first_at desc, b.id desc, t.id desc limit ")
             .push_bind(limit);
         Ok(query
             .build_query_as()
@@ -123,6 +131,8 @@ impl Filter {
         }
         if let Some(from) = self.from {
             query.push(" and last_at >= ").push_bind(At(from));
+            query.push(" and first_at > ").push_bind(At(from));
+            query.push(format_args!(" - {BATCH_SPAN}"));
         }
         if let Some(before) = self.before {
             query.push(" and first_at < ").push_bind(At(before));
