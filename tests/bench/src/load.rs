@@ -39,7 +39,7 @@ impl Tally {
 /// One shopper's conversation, in one language.
 pub struct Session<'a> {
     customer: &'a Customer,
-    id: String,
+    pub id: String,
     chinese: bool,
     turns: usize,
     rng: StdRng,

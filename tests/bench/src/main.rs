@@ -1,11 +1,11 @@
 //! Measures the CPU that a turn costs Floorwalker and a LangGraph peer, in alternating rounds under one load generator.
 
-mod arrivals;
 mod client;
 mod cpu;
+mod goods;
 mod growth;
-mod large_shop;
 mod load;
+mod operations;
 mod ours;
 mod peer;
 mod process;
@@ -17,6 +17,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Parser, value_parser};
+use serde::Serialize;
 use tokio::signal::unix::{SignalKind, signal};
 
 use client::Route;
@@ -29,7 +30,7 @@ struct Arguments {
     /// The Python that has the peer's requirements
     #[arg(long)]
     python: PathBuf,
-    /// The folder for turns.json and each process's log
+    /// The folder for the figures as JSON, and each process's log
     #[arg(long)]
     output: PathBuf,
     /// Rounds of each case
@@ -42,14 +43,26 @@ struct Arguments {
     #[arg(long, default_value_t = 64, value_parser = value_parser!(u16).range(2..=512))]
     sessions: u16,
     /// Demo customers, each with five orders
-    #[arg(long, default_value_t = 1024, value_parser = value_parser!(u32).range(2..=100_000))]
+    #[arg(long, default_value_t = 1024, default_value_if("operations", "true", "16"), value_parser = value_parser!(u32).range(2..=100_000))]
     customers: u32,
     /// Measure how cost grows with load, a conversation's length and the shop's size, into growth.json
     #[arg(long)]
     growth: bool,
-    /// With --growth: the large shop's products and passages. It has ten times as many orders
-    #[arg(long, default_value_t = 100_000)]
-    products: usize,
+    /// Time errands, imports, pages and commands at two sizes, into operations.json
+    #[arg(long, conflicts_with = "growth")]
+    operations: bool,
+    /// With --growth, the open sessions, products and passages. With --operations, the ordinary shop's recorded turns
+    #[arg(long, default_value_t = 100_000, value_parser = value_parser!(u32).range(1000..=1_000_000))]
+    size: u32,
+}
+
+impl Arguments {
+    /// Returns the JSON too.
+    fn save(&self, name: &str, figures: &impl Serialize) -> Result<String> {
+        let json = serde_json::to_string_pretty(figures)?;
+        fs::write(self.output.join(name), &json)?;
+        Ok(json)
+    }
 }
 
 async fn turns(rig: &mut Rig, arguments: &Arguments) -> Result<()> {
@@ -70,19 +83,23 @@ async fn turns(rig: &mut Rig, arguments: &Arguments) -> Result<()> {
     figures.extend(rig.alternate(&mixed, arguments).await?);
     let report = Report::new(figures, many, rig.ours.megabytes()?)?;
     println!("{report}");
-    let json = serde_json::to_string_pretty(&report)?;
-    fs::write(arguments.output.join("turns.json"), json)?;
+    arguments.save("turns.json", &report)?;
     report.check_understanding()
 }
 
 async fn measure(arguments: &Arguments) -> Result<()> {
     let mut rig = Rig::start(arguments).await?;
-    if !arguments.growth {
-        return turns(&mut rig, arguments).await;
+    if arguments.growth {
+        let growth = growth::measure(&mut rig, arguments).await?;
+        println!("{}", arguments.save("growth.json", &growth)?);
+    } else if arguments.operations {
+        let operations = operations::measure(&mut rig, arguments.size as usize).await?;
+        arguments.save("operations.json", &operations)?;
+        print!("{operations}");
+    } else {
+        turns(&mut rig, arguments).await?;
     }
-    let json = serde_json::to_string_pretty(&growth::measure(&mut rig, arguments).await?)?;
-    println!("{json}");
-    Ok(fs::write(arguments.output.join("growth.json"), json)?)
+    Ok(())
 }
 
 #[tokio::main(flavor = "current_thread")]

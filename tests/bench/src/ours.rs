@@ -5,12 +5,13 @@ use std::{
     env, fs,
     net::SocketAddr,
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Command,
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
+use reqwest::{Method, RequestBuilder};
 use servers::{DataDir, Needs, OWNER, Program, Servers};
 use sqlx::{Connection, PgConnection};
 
@@ -22,7 +23,7 @@ use crate::{
 
 const INTENT: &str = "intent-agent";
 /// In the order in which they stop.
-const BINARIES: [&str; 8] = [
+pub const BINARIES: [&str; 8] = [
     "orchestrator",
     INTENT,
     "recommend-agent",
@@ -38,6 +39,10 @@ const RECORD_POLLS: usize = 120;
 pub struct Ours {
     pub address: SocketAddr,
     folder: PathBuf,
+    cache: PathBuf,
+    logs: PathBuf,
+    http: reqwest::Client,
+    staff_key: String,
     /// How many are known to be recorded.
     turns: i64,
     services: Vec<Process>,
@@ -45,9 +50,14 @@ pub struct Ours {
 }
 
 impl Ours {
-    pub async fn start(folder: &Path, logs: &Path, http: &reqwest::Client) -> Result<Self> {
+    pub async fn start(
+        folder: &Path,
+        cache: PathBuf,
+        logs: &Path,
+        http: &reqwest::Client,
+    ) -> Result<Self> {
         let (data, address) = (DataDir::open(folder)?, free_address()?);
-        let migrated = command("floorwalker", folder, address)?
+        let migrated = command("floorwalker", folder, &cache, address)?
             .arg("migrate")
             .status()?;
         ensure!(migrated.success(), "`floorwalker migrate` failed");
@@ -59,30 +69,69 @@ impl Ours {
         let mut ours = Self {
             address,
             folder: folder.into(),
+            cache,
+            logs: logs.into(),
+            http: http.clone(),
+            staff_key: data.secret("staff-key")?,
             turns: 0,
             services: Vec::new(),
             servers: Servers::start(&data, &needs)?,
         };
         for binary in BINARIES.into_iter().rev() {
-            let (mut command, probes) = (command(binary, folder, address)?, free_address()?);
-            command.env("FLOORWALKER_HEALTH_LISTEN", probes.to_string());
-            let mut service = Process::start(binary, command, logs)?;
-            service
-                .wait_for(http, &format!("http://{probes}/readyz"))
-                .await?;
+            let service = ours.serve(binary, binary, address).await?;
             ours.services.insert(0, service);
         }
         Ok(ours)
     }
 
-    pub async fn customers(&self, http: &reqwest::Client, count: usize) -> Result<Vec<Customer>> {
-        let url = format!("http://{}/v1/demo/customers", self.address);
-        let requests = stream::iter(0..count).map(|_| json(http.post(&url)));
-        let customers = requests.buffered(4).try_collect().await?;
+    /// One more process of a service, or `floorwalker up` beside them all, once it is ready.
+    pub async fn replica(&self, binary: &str) -> Result<Process> {
+        self.serve(binary, &format!("{binary}-replica"), free_address()?)
+            .await
+    }
+
+    async fn serve(&self, binary: &str, name: &str, address: SocketAddr) -> Result<Process> {
+        let mut command = command(binary, &self.folder, &self.cache, address)?;
+        let probes = if binary == "floorwalker" {
+            command.arg("up");
+            address
+        } else {
+            let probes = free_address()?;
+            command.env("FLOORWALKER_HEALTH_LISTEN", probes.to_string());
+            probes
+        };
+        let mut service = Process::start(name, command, &self.logs)?;
+        service
+            .wait_for(&self.http, &format!("http://{probes}/readyz"))
+            .await?;
+        Ok(service)
+    }
+
+    pub fn request(&self, method: Method, route: &str) -> RequestBuilder {
+        self.http
+            .request(method, format!("http://{}{route}", self.address))
+    }
+
+    /// An admin's request to a route under /v1/staff.
+    pub fn as_staff(&self, method: Method, route: &str) -> RequestBuilder {
+        self.request(method, &format!("/v1/staff/{route}"))
+            .bearer_auth(&self.staff_key)
+    }
+
+    pub async fn customers(&self, count: usize) -> Result<Vec<Customer>> {
+        let request = |_| json(self.request(Method::POST, "/v1/demo/customers"));
+        stream::iter(0..count)
+            .map(request)
+            .buffered(4)
+            .try_collect()
+            .await
+    }
+
+    pub async fn analyze(&self) -> Result<()> {
         sqlx::query("analyze")
             .execute(&mut self.database().await?)
             .await?;
-        Ok(customers)
+        Ok(())
     }
 
     pub fn processes(&self) -> Result<Vec<(String, u32)>> {
@@ -120,16 +169,17 @@ impl Ours {
             .collect()
     }
 
-    /// Runs the command line on this shop.
-    pub fn run(&self, arguments: &[&str], path: &Path) -> Result<()> {
-        let mut command = command("floorwalker", &self.folder, self.address)?;
-        let status = command
-            .args(arguments)
-            .arg(path)
-            .stdout(Stdio::null())
-            .status()?;
-        ensure!(status.success(), "floorwalker {arguments:?} failed");
-        Ok(())
+    /// Runs the command line on this shop, and returns what it prints.
+    pub fn run(&self, arguments: &[&str]) -> Result<String> {
+        let mut command = command("floorwalker", &self.folder, &self.cache, free_address()?)?;
+        let output = command.args(arguments).output()?;
+        let printed = String::from_utf8(output.stdout)?;
+        ensure!(
+            output.status.success(),
+            "floorwalker {arguments:?} failed:\n{printed}{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(printed)
     }
 
     /// Waits until the worker has stored this many more turns, so that a round pays for its own recording.
@@ -168,8 +218,19 @@ impl Ours {
         Ok(script.invoke_async(&mut redis).await?)
     }
 
+    /// All the memory that Redis has allocated.
+    pub async fn redis_bytes(&self) -> Result<u64> {
+        let mut redis = self.redis().await?;
+        let info: redis::InfoDict = redis::cmd("INFO").query_async(&mut redis).await?;
+        info.get("used_memory").context("no used_memory")
+    }
+
+    pub fn database_url(&self) -> Result<String> {
+        Ok(self.servers.postgres_url(OWNER)?)
+    }
+
     pub async fn database(&self) -> Result<PgConnection> {
-        Ok(PgConnection::connect(&self.servers.postgres_url(OWNER)?).await?)
+        Ok(PgConnection::connect(&self.database_url()?).await?)
     }
 
     async fn redis(&self) -> Result<redis::aio::MultiplexedConnection> {
@@ -183,7 +244,7 @@ impl Ours {
 }
 
 /// A binary that lies beside this one.
-fn command(binary: &str, folder: &Path, address: SocketAddr) -> Result<Command> {
+fn command(binary: &str, folder: &Path, cache: &Path, address: SocketAddr) -> Result<Command> {
     let mut command = Command::new(env::current_exe()?.with_file_name(binary));
     // The caller's own settings could name a real shop's servers.
     let settings = env::vars_os().map(|(name, _)| name);
@@ -193,6 +254,7 @@ fn command(binary: &str, folder: &Path, address: SocketAddr) -> Result<Command> 
     command
         .current_dir(folder)
         .env("FLOORWALKER_DATA_DIR", folder)
+        .env("FLOORWALKER_CACHE_DIR", cache)
         .env("FLOORWALKER_DEMO", "true")
         .env("FLOORWALKER_LISTEN", address.to_string());
     // The limiter runs, but these shoppers type faster than people do.

@@ -11,10 +11,10 @@ use std::{
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, Signal, kill_process};
 
-const POLL: Duration = Duration::from_millis(100);
+const POLL: Duration = Duration::from_millis(20);
 /// Ten minutes, for a first start that downloads the encoder and trains the classifier.
-const READY_POLLS: usize = 6000;
-const STOP_POLLS: usize = 300;
+const READY_POLLS: usize = 30_000;
+const STOP_POLLS: usize = 1500;
 
 pub fn free_address() -> Result<SocketAddr> {
     Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?)

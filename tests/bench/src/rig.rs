@@ -1,6 +1,11 @@
 //! Both sides, running, and the rounds that measure them.
 
-use std::time::{Duration, Instant};
+use std::{
+    fs,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -15,7 +20,7 @@ use crate::{
     workload::{Customer, Workload},
 };
 
-const WARM_UP: Duration = Duration::from_secs(1);
+pub const WARM_UP: Duration = Duration::from_secs(1);
 /// Start-up work, such as training and encoding, is over when a second costs less than this many microseconds.
 const IDLE_MICROS: u64 = 100_000;
 const IDLE_SECONDS: usize = 3;
@@ -33,8 +38,13 @@ impl Rig {
     pub async fn start(arguments: &Arguments) -> Result<Self> {
         let (folder, http, logs) = (tempfile::tempdir()?, http_client()?, &arguments.output);
         eprintln!("Starting both sides");
-        let ours = Ours::start(&folder.path().join("ours"), logs, &http).await?;
-        let customers = ours.customers(&http, arguments.customers as usize).await?;
+        let mut cache = encoder::Settings::default().cache_dir();
+        if arguments.operations {
+            cache = scratch_cache(&cache, folder.path())?;
+        }
+        let ours = Ours::start(&folder.path().join("ours"), cache, logs, &http).await?;
+        let customers = ours.customers(arguments.customers as usize).await?;
+        ours.analyze().await?;
         let peer = folder.path().join("peer");
         let peer = Peer::start(&arguments.python, &peer, logs, &http, &customers).await?;
         wait_until_idle(&ours.processes()?).await?;
@@ -87,7 +97,7 @@ impl Rig {
         })
     }
 
-    async fn round(&mut self, case: Case, length: Duration) -> Result<Measured> {
+    pub async fn round(&mut self, case: Case, length: Duration) -> Result<Measured> {
         let processes = match case.route {
             Route::Peer => self.peer.processes()?,
             Route::Http | Route::Grpc => self.ours.processes()?,
@@ -114,6 +124,19 @@ impl Rig {
             cpu,
         })
     }
+}
+
+/// A cache of links to the user's files. Retraining fills it, and would push the user's models out of their own.
+fn scratch_cache(users: &Path, folder: &Path) -> Result<PathBuf> {
+    let cache = folder.join("cache");
+    fs::create_dir_all(cache.join("classifier"))?;
+    symlink(users.join("models"), cache.join("models"))?;
+    let trained = fs::read_dir(users.join("classifier"));
+    for file in trained.context("no model is trained; run `floorwalker up` once")? {
+        let file = file?;
+        symlink(file.path(), cache.join("classifier").join(file.file_name()))?;
+    }
+    Ok(cache)
 }
 
 /// A new one for each round, so that no side is sent a request on a connection that it has closed as idle.
