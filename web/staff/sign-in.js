@@ -35,7 +35,7 @@ export function signInPage(signedIn, given) {
     ),
   ];
   const signIn = form(fields, h("button", { class: "primary grows" }, t("Sign in", "登录")), async (values) => {
-    const deviceKey = deviceKeys.value?.[values.name];
+    const deviceKey = deviceKeys.value?.[values.name ?? ""];
     begin(await new Client().post("/v1/staff/sign-in", { ...values, deviceKey }));
     signedIn();
   });
