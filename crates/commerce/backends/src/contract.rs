@@ -2,6 +2,8 @@
 
 use text::Localized;
 
+use crate::bridge::KEY_PREFIX;
+
 tonic::include_proto!("floorwalker.shop.v1");
 
 impl Text {
@@ -46,7 +48,13 @@ impl Payment {
         self.left_after(|_| true)
     }
 
-    pub fn left_after(&self, such: impl Fn(&PaymentRefund) -> bool) -> i64 {
+    /// The amount, less the refunds that none of our tickets accounts for.
+    pub(crate) fn net_of_others(&self) -> i64 {
+        self.left_after(|refund| !refund.key.starts_with(KEY_PREFIX))
+            .max(0)
+    }
+
+    fn left_after(&self, such: impl Fn(&PaymentRefund) -> bool) -> i64 {
         let refunds = self.refunds.iter().filter(|refund| such(refund));
         refunds.fold(self.amount, |left, refund| {
             left.saturating_sub(refund.amount)
@@ -61,32 +69,25 @@ impl LineUnits {
     }
 }
 
-impl From<shop::Address> for Address {
-    fn from(address: shop::Address) -> Self {
-        Self {
-            recipient: address.recipient,
-            phone: address.phone,
-            line1: address.line1,
-            line2: address.line2,
-            city: address.city,
-            region: address.region,
-            postcode: address.postcode,
-            country: address.country,
+/// The two addresses have the same fields.
+macro_rules! convert_address {
+    ($from:ty => $to:ty) => {
+        impl From<$from> for $to {
+            fn from(address: $from) -> Self {
+                Self {
+                    recipient: address.recipient,
+                    phone: address.phone,
+                    line1: address.line1,
+                    line2: address.line2,
+                    city: address.city,
+                    region: address.region,
+                    postcode: address.postcode,
+                    country: address.country,
+                }
+            }
         }
-    }
+    };
 }
 
-impl From<Address> for shop::Address {
-    fn from(address: Address) -> Self {
-        Self {
-            recipient: address.recipient,
-            phone: address.phone,
-            line1: address.line1,
-            line2: address.line2,
-            city: address.city,
-            region: address.region,
-            postcode: address.postcode,
-            country: address.country,
-        }
-    }
-}
+convert_address!(shop::Address => Address);
+convert_address!(Address => shop::Address);

@@ -4,9 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 use text::Localized;
 
-use crate::{
-    Order, OrderStatus, Parcel, ParcelLine, ParcelState, Refusal, Scan, ShopError, ShopResult,
-};
+use crate::{Order, Parcel, ParcelLine, ParcelState, Refusal, Scan, ShopError, ShopResult};
 
 const MAX_PARCELS: usize = 50;
 const MAX_TEXT_CHARS: usize = 200;
@@ -56,9 +54,7 @@ impl CarrierEvent {
     }
 
     pub fn apply_to(&self, order: &mut Order) -> ShopResult<()> {
-        if let status @ (OrderStatus::Unpaid | OrderStatus::Cancelled) = order.status() {
-            return Err(Refusal::WrongStatus { status }.into());
-        }
+        order.check_can_ship()?;
         for (at, held) in self.lines.iter().enumerate() {
             let line = order.line(held.line).ok_or(Refusal::NoSuchLine)?;
             let twice = self.lines[..at]
@@ -138,6 +134,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::OrderStatus;
     use crate::fixtures::{days_ago, line, paid_order};
 
     fn event(number: &str, state: ParcelState, ago: i64) -> CarrierEvent {

@@ -10,7 +10,7 @@ use crate::{
     PaymentMethod, Product, Refusal, Sale, SaleState, SalesRules, ShopError, ShopResult,
 };
 
-pub const MAX_NOTE_CHARS: usize = 200;
+const MAX_NOTE_CHARS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -48,20 +48,17 @@ pub struct Address {
 
 impl Address {
     pub fn check(&self) -> Result<(), Refusal> {
-        let Self {
-            recipient,
-            phone,
-            line1,
-            line2,
-            city,
-            region,
-            postcode,
-            country,
-        } = self;
         let parts = [
-            recipient, phone, line1, line2, city, region, postcode, country,
+            &self.recipient,
+            &self.phone,
+            &self.line1,
+            &self.line2,
+            &self.city,
+            &self.region,
+            &self.postcode,
+            &self.country,
         ];
-        if line1.trim().is_empty() {
+        if self.line1.trim().is_empty() {
             Err(Refusal::Invalid {
                 cause: "an address needs a street".into(),
             })

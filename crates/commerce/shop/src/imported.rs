@@ -111,12 +111,6 @@ impl ImportedOrder {
     }
 }
 
-impl Order {
-    pub fn can_ship(&self) -> bool {
-        !matches!(self.status(), OrderStatus::Unpaid | OrderStatus::Cancelled)
-    }
-}
-
 impl Shipment {
     pub fn apply_to(&self, order: &mut Order) -> ShopResult<()> {
         let is_numbered = |parcel: &Parcel| !parcel.tracking_number.is_empty();

@@ -1,4 +1,7 @@
-//! Money, catalogue, orders and policy, the Shop port and its back end.
+//! Catalogue, orders and policy, the Shop port and its back end.
+//!
+//! Three modules read a shopper's words against these: [`mention`] finds the product, [`pick`] the
+//! order or line, and [`wanted`] the variant and quantity.
 
 mod carrier;
 mod cart;

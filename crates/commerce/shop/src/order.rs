@@ -8,7 +8,7 @@ use text::{Language, Localized};
 
 use crate::{
     Address, Attribute, Currency, Money, MoneyError, Parcel, PayWith, PaymentKind, Product,
-    ShopResult, Variant, describe_options,
+    Refusal, ShopResult, Variant, describe_options,
 };
 
 /// How far back a conversation looks. Older orders are reached by their number.
@@ -38,6 +38,20 @@ impl Order {
     /// Whether it can still be changed or cancelled.
     pub fn is_open(&self) -> bool {
         matches!(self.status(), OrderStatus::Unpaid | OrderStatus::Paid)
+    }
+
+    /// Whether it is paid for and not cancelled.
+    pub fn can_ship(&self) -> bool {
+        self.check_can_ship().is_ok()
+    }
+
+    pub(crate) fn check_can_ship(&self) -> Result<(), Refusal> {
+        match self.status() {
+            status @ (OrderStatus::Unpaid | OrderStatus::Cancelled) => {
+                Err(Refusal::WrongStatus { status })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// When it was first paid, or else when it was placed.

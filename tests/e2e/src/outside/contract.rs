@@ -9,12 +9,12 @@ use axum::{
     response::IntoResponse,
 };
 use backends::{
-    contract::{Cancellation, Capabilities, Order, ReturnStage},
+    contract::{Cancellation, Capabilities, Order, PaymentRefund, ReturnStage},
     example::Example,
 };
 use jiff::Timestamp;
-use protocol::subjects::SHOP_TRADE;
 use serde_json::json;
+use tools::SHOP_TRADE;
 
 use super::*;
 use crate::refunds::{agree_to, once_it, step};
@@ -107,6 +107,7 @@ async fn the_suite_passes_over_the_contract_and_lost_answers_repeat_nothing() {
     let shop = &rig.shop;
     play_the_suite(shop, &format!("{}/customers", rig.url));
     a_lost_refund_is_not_paid_again(&rig).await;
+    a_refund_made_in_the_shops_admin_is_not_paid_again(&rig).await;
     a_lost_cancellation_still_owes_its_refund(&rig).await;
     a_write_needs_consent_and_an_order_its_owner(&rig).await;
 
@@ -141,6 +142,34 @@ async fn a_lost_refund_is_not_paid_again(rig: &Rig) {
     assert_eq!(rig.refunds(&shopper.orders["delivered"]), [8900]);
     assert_eq!(stages(), [ReturnStage::Received]);
     assert!(is_told_refunded(&shopper).await);
+}
+
+async fn a_refund_made_in_the_shops_admin_is_not_paid_again(rig: &Rig) {
+    let shop = &rig.shop;
+    rig.wire.lock().unwrap().loses = "";
+    for (by_hand, refunds) in [(3000, &[3000, 5900][..]), (8900, &[8900])] {
+        let shopper = rig.customer().await;
+        let order = &shopper.orders["delivered"];
+        // The payment covers more than the shirt, so the shop itself would not refuse a second refund.
+        rig.order(order, |order| order.payments[0].amount = 50_000);
+        let id = agree_to(shop, &shopper, "I want to return the shirt", "delivered").await;
+        rig.order(order, |order| {
+            order.payments[0].refunds.push(PaymentRefund {
+                key: String::new(),
+                amount: by_hand,
+                pending: true,
+            });
+        });
+        step(shop, &id, "approve").await;
+        step(shop, &id, "receive").await;
+        failed_with(shop, &id, "has not confirmed").await;
+        rig.order(order, |order| order.payments[0].refunds[0].pending = false);
+        let_time_pass(shop).await;
+        let ticket = once_it(shop, &id, is_refunded).await;
+        assert_eq!(rig.refunds(order), refunds);
+        let note = format!("had refunded ¥{} of it already", by_hand / 100);
+        assert!(ticket["steps"].to_string().contains(&note), "{ticket}");
+    }
 }
 
 async fn a_lost_cancellation_still_owes_its_refund(rig: &Rig) {

@@ -1,9 +1,10 @@
 //! The worker's side of an outside shop. It copies what it reads into our tables, so that tickets,
 //! policy and approvals work as they do for the built-in shop.
 
-mod after_sales;
 mod lease;
+mod payouts;
 pub(crate) mod reading;
+mod returns;
 mod sync;
 mod trade;
 

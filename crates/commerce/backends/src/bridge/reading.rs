@@ -7,7 +7,6 @@ use shop::{
 };
 use text::Localized;
 
-use super::KEY_PREFIX;
 use crate::contract::{self, OrderState};
 
 const MAX_LINES: usize = 250;
@@ -185,7 +184,7 @@ fn payment(
         amount(refund.amount, currency, "a refund's amount")?;
     }
     amount(given.amount, currency, "a payment's amount")?;
-    let left = given.left_after(|refund| !refund.key.starts_with(KEY_PREFIX));
+
     Ok(Payment {
         kind: match given.kind.as_str() {
             "wechat_pay" => PaymentKind::WechatPay,
@@ -195,7 +194,7 @@ fn payment(
             _ => PaymentKind::Other,
         },
         method_id: None,
-        amount: Money::new(left.max(0), currency),
+        amount: Money::new(given.net_of_others(), currency),
         at: time_or(&given.paid_at, "paid_at", placed_at)?,
         id: required(given.id, "id for a payment")?,
     })

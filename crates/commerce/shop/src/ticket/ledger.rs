@@ -19,6 +19,10 @@ pub struct RefundPart {
     pub amount: Money,
     pub kind: PaymentKind,
     pub method_id: Option<String>,
+    /// The payment's minor units when this was drawn. A refund in an outside shop's own admin lowers them.
+    pub payment_was: i64,
+    /// The minor units of `amount` that such a refund turned out to have paid.
+    pub paid_elsewhere: i64,
 }
 
 impl RefundPart {
@@ -116,6 +120,8 @@ impl<'a> Ledger<'a> {
                         .map(|method| &method.id)
                         .or(payment.method_id.as_ref())
                         .cloned(),
+                    payment_was: payment.amount.minor,
+                    paid_elsewhere: 0,
                 });
             }
         }
@@ -144,19 +150,13 @@ impl<'a> Ledger<'a> {
                 "this kind of ticket cannot become a refund",
             ));
         }
-        let sale = &self.order.sale;
+
         for held in &mut terms.lines {
             let line = self.order.line(held.line).ok_or(Refusal::NoSuchLine)?;
             held.quantity = held.quantity.min(self.free(line));
             held.credit = self.worth(line, held.quantity);
         }
-        let units: u32 = terms.lines.iter().map(|line| line.quantity).sum();
-        let whole_order = units == sale.lines.iter().map(|line| self.kept(line)).sum::<u32>();
-        let fee = if whole_order && units > 0 {
-            sale.shipping_fee.minor
-        } else {
-            0
-        };
+        let fee = self.delivery_fee_for(&terms.lines);
         let credit: i64 = terms.lines.iter().map(|line| line.credit.minor).sum();
         terms.refund = Some(
             self.refund_up_to(credit + fee, None)?
@@ -165,15 +165,42 @@ impl<'a> Ledger<'a> {
         Ok(())
     }
 
+    /// The delivery fee if `lines` hold every unit that is still kept, and otherwise nothing.
+    pub(super) fn delivery_fee_for(self, lines: &[TicketLine]) -> i64 {
+        let sale = &self.order.sale;
+        let units: u32 = lines.iter().map(|line| line.quantity).sum();
+        let kept: u32 = sale.lines.iter().map(|line| self.kept(line)).sum();
+        if units > 0 && units == kept {
+            sale.shipping_fee.minor
+        } else {
+            0
+        }
+    }
+
+    /// What is still owed of `part`, now that its payment stands at `payment_is`. Whatever has been
+    /// refunded elsewhere since the part was drawn counts towards it, unless it has paid another.
+    /// The part's own ticket must not be among the ledger's.
+    pub fn still_owed(self, part: &RefundPart, payment_is: i64) -> i64 {
+        let counted = self.parts_on(&part.payment_id).map(|other| {
+            let before_this_part = (other.payment_was - part.payment_was).max(0);
+            (other.paid_elsewhere - before_this_part).max(0)
+        });
+        let elsewhere = part.payment_was - payment_is - counted.sum::<i64>();
+        part.amount.minor - elsewhere.clamp(0, part.amount.minor)
+    }
+
+    /// What was paid elsewhere has come off the payment itself.
     fn drawn_on(self, payment_id: &str) -> i64 {
-        let parts = self
-            .standing()
-            .flat_map(|ticket| &ticket.terms.refund)
-            .flat_map(|r| &r.parts);
+        let parts = self.parts_on(payment_id);
         parts
-            .filter(|part| part.payment_id == payment_id)
-            .map(|part| part.amount.minor)
+            .map(|part| part.amount.minor - part.paid_elsewhere)
             .sum()
+    }
+
+    fn parts_on(self, payment_id: &str) -> impl Iterator<Item = &'a RefundPart> {
+        let refunds = self.standing().flat_map(|ticket| &ticket.terms.refund);
+        let parts = refunds.flat_map(|refund| &refund.parts);
+        parts.filter(move |part| part.payment_id == payment_id)
     }
 }
 

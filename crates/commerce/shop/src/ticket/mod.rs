@@ -1,7 +1,10 @@
 //! A request that staff handle: a return, a refund, a complaint, a late parcel.
 
+mod delivery;
 mod installation;
+mod items;
 mod ledger;
+mod obstacle;
 mod quote;
 mod steps;
 #[cfg(test)]
@@ -14,11 +17,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     ledger::{Ledger, Refund, RefundPart},
-    quote::{Case, Obstacle},
+    obstacle::Obstacle,
+    quote::Case,
     steps::{Action, Step, TicketState},
 };
 use crate::{
-    Item, Money, ShopResult,
+    Item, Line, Money, ShopResult,
     policy::{Grant, Policy, Reason},
 };
 
@@ -152,6 +156,19 @@ pub struct TicketLine {
     /// This line's part of the refund, or of the surcharge when negative.
     pub credit: Money,
     pub replacement: Option<Replacement>,
+}
+
+impl TicketLine {
+    fn new(line: &Line, quantity: u32) -> Self {
+        let credit = Money::zero(line.paid.currency);
+        Self {
+            line: line.number,
+            item: line.item.clone(),
+            quantity,
+            credit,
+            replacement: None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,58 +1,9 @@
 //! Turns a request into terms, or names what stands in its way.
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::{
-    Ledger, MAX_NOTE_CHARS, Replacement, Request, Terms, Ticket, TicketKind, TicketLine,
-    TicketState, Wanted,
-};
-use crate::{
-    Item, Line, Money, Order, OrderStatus, Parcel, PaymentKind, PaymentMethod, Product, Refusal,
-    ShopError, ShopResult,
-    policy::{Denial, Grant, Policy, Purchase, Reason, Right},
-};
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "obstacle", rename_all = "snake_case")]
-pub enum Obstacle {
-    #[error("the policy does not allow it")]
-    Denied { denial: Denial },
-    #[error("ticket {ticket_id} already covers it")]
-    AlreadyAsked { ticket_id: String },
-    #[error("only {available} can be claimed")]
-    TooMany { available: u32 },
-    #[error("the price is not below what was paid")]
-    PriceNotLower { paid: Money, price: Money },
-    #[error("an item without a fault can only be exchanged for another variant")]
-    SameVariant,
-    #[error("a refund cannot go to that payment method")]
-    WrongMethod,
-    #[error("the parcel is moving as it should")]
-    OnItsWay,
-    #[error("the refund is more than is left of the payments")]
-    MoreThanPaid,
-    #[error("the shop does not install this item")]
-    NotInstalled,
-    #[error("the day must be from tomorrow to {days_ahead} days ahead")]
-    WrongDay { days_ahead: u16 },
-    #[error(
-        "collect the surcharge of {} first, and confirm it with collectedMinorUnits = {}",
-        .due.format(text::Language::En), .due.minor
-    )]
-    SurchargeDue { due: Money },
-    #[error("no such ticket")]
-    NoSuchTicket,
-    #[error("that step is not possible while the ticket is {state:?}")]
-    WrongStep { state: TicketState },
-}
-
-impl From<Obstacle> for ShopError {
-    fn from(obstacle: Obstacle) -> Self {
-        Refusal::Ticket(obstacle).into()
-    }
-}
+use super::{Ledger, MAX_NOTE_CHARS, Request, Terms, Ticket, TicketKind, obstacle::already_asked};
+use crate::{Order, PaymentMethod, Product, Refusal, ShopError, ShopResult, policy::Policy};
 
 /// Everything that a quote depends on.
 #[derive(Clone, Copy, Debug)]
@@ -67,7 +18,7 @@ pub struct Case<'a> {
     pub now: Timestamp,
 }
 
-impl<'a> Case<'a> {
+impl Case<'_> {
     pub fn quote(&self, request: &Request) -> ShopResult<Terms> {
         if request.note.chars().count() > MAX_NOTE_CHARS || request.note.contains('\0') {
             let cause = format!("a note is text of at most {MAX_NOTE_CHARS} characters");
@@ -89,9 +40,7 @@ impl<'a> Case<'a> {
             }
             (_, None) => Err(Refusal::NoSuchOrder.into()),
             (kind, Some(order)) => {
-                if let status @ (OrderStatus::Unpaid | OrderStatus::Cancelled) = order.status() {
-                    return Err(Refusal::WrongStatus { status }.into());
-                }
+                order.check_can_ship()?;
                 let ledger = Ledger {
                     order,
                     tickets: self.tickets,
@@ -108,7 +57,7 @@ impl<'a> Case<'a> {
     }
 
     /// A new delivery time replaces the old one; anything else is asked for once.
-    fn refuse_a_repeat(&self, request: &Request) -> ShopResult<()> {
+    pub(super) fn refuse_a_repeat(&self, request: &Request) -> ShopResult<()> {
         let same = |asked: &Request| {
             (asked.kind == request.kind
                 || asked.kind.is_investigation() && request.kind.is_investigation())
@@ -119,269 +68,5 @@ impl<'a> Case<'a> {
         let mut open = self.tickets.iter().filter(|ticket| ticket.state.is_open());
         open.find(|ticket| same(&ticket.terms.request))
             .map_or(Ok(()), |t| Err(already_asked(t)))
-    }
-
-    fn for_delivery(&self, ledger: Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
-        let (order, request) = (ledger.order, &terms.request);
-        let parcel = match &request.tracking_number {
-            Some(number) => Some(order.parcel(number).ok_or(Refusal::NoSuchLine)?),
-            None => None,
-        };
-        let arrived = parcel.map_or(
-            order.status() == OrderStatus::Delivered,
-            Parcel::has_arrived,
-        );
-        let wrong_status = |status| Err(Refusal::WrongStatus { status }.into());
-        match (request.kind, parcel) {
-            (kind, None) if kind.is_investigation() => return wrong_status(order.status()),
-            (TicketKind::NotReceived, _) if !arrived => return Err(Obstacle::OnItsWay.into()),
-            (TicketKind::NotReceived, _) => {}
-            _ if arrived => return wrong_status(OrderStatus::Delivered),
-            (TicketKind::Stalled, Some(parcel))
-                if parcel.trouble(self.policy, self.now).is_none() =>
-            {
-                return Err(Obstacle::OnItsWay.into());
-            }
-            _ => {}
-        }
-        self.refuse_a_repeat(request)?;
-        let held = |line: &Line| parcel.map_or(line.quantity, |parcel| parcel.holds(line.number));
-        let lines = order.sale.lines.iter().filter(|line| held(line) > 0);
-        terms.lines = lines
-            .map(|line| TicketLine::new(line, held(line)))
-            .collect();
-        Ok(terms)
-    }
-
-    fn for_items(&self, ledger: Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
-        let (order, request) = (ledger.order, &terms.request);
-        let takes_back = |kind| matches!(kind, TicketKind::Return | TicketKind::Exchange);
-        if self.policy.once_per_order
-            && takes_back(request.kind)
-            && let Some(earlier) = ledger.standing().find(|ticket| takes_back(ticket.kind()))
-        {
-            return Err(already_asked(earlier));
-        }
-        if request.items.is_empty() {
-            return Err(ShopError::invalid("the request names no item"));
-        }
-        for wanted in &request.items {
-            let line = order.line(wanted.line).ok_or(Refusal::NoSuchLine)?;
-            let listed = terms
-                .lines
-                .iter()
-                .filter(|listed| listed.line == line.number);
-            let listed: u32 = listed.map(|listed| listed.quantity).sum();
-            if listed > 0 && request.kind != TicketKind::Exchange {
-                return Err(ShopError::invalid("the request names a line twice"));
-            }
-            let available = available(ledger, line, request.kind)?.saturating_sub(listed);
-            let quantity = wanted.quantity.unwrap_or(available);
-            if !(1..=available).contains(&quantity) {
-                return Err(Obstacle::TooMany { available }.into());
-            }
-            let grant = self
-                .grant(order, line, request)
-                .map_err(|denial| Obstacle::Denied { denial })?;
-            terms.grant.get_or_insert(grant);
-            let mut held = TicketLine::new(line, quantity);
-            match request.kind {
-                TicketKind::Return => held.credit = ledger.worth(line, quantity),
-                TicketKind::PriceProtection => {
-                    held.credit = self.price_drop(ledger, line, quantity)?
-                }
-                TicketKind::Exchange => self.replace(ledger, line, wanted, request, &mut held)?,
-                _ => {}
-            }
-            terms.lines.push(held);
-        }
-        self.settle(ledger, terms)
-    }
-
-    fn grant(&self, order: &Order, line: &Line, request: &Request) -> Result<Grant, Denial> {
-        let (policy, purchase) = (self.policy, &Purchase::of(order, line));
-        let taking_back =
-            |right| policy.check_taking_back(right, request.reason, purchase, self.now);
-        match request.kind {
-            TicketKind::Return => taking_back(Right::Defect),
-            TicketKind::Exchange => taking_back(Right::DefectExchange),
-            TicketKind::Repair => policy.check(Right::Warranty, purchase, self.now),
-            TicketKind::PriceProtection => policy.check(Right::PriceProtection, purchase, self.now),
-            _ => policy.check(Right::Defect, purchase, self.now),
-        }
-    }
-
-    fn product(&self, line: &Line) -> Result<&'a Product, Refusal> {
-        let found = self
-            .products
-            .iter()
-            .find(|product| product.id == line.item.product_id);
-        found.ok_or(Refusal::NoSuchProduct)
-    }
-
-    fn price_drop(&self, ledger: Ledger<'_>, line: &Line, quantity: u32) -> ShopResult<Money> {
-        let variant = self.product(line)?.variant(&line.item.variant_id);
-        let price = Money::new(
-            variant.ok_or(Refusal::NoSuchProduct)?.price,
-            line.paid.currency,
-        );
-        let drop = ledger.worth(line, quantity).minus(price.times(quantity)?)?;
-        if drop.is_positive() {
-            return Ok(drop);
-        }
-        Err(
-            match ledger
-                .entries(line)
-                .find(|(t, _)| t.kind() == TicketKind::PriceProtection)
-            {
-                Some((earlier, _)) => already_asked(earlier),
-                None => Obstacle::PriceNotLower {
-                    paid: ledger.worth(line, 1),
-                    price,
-                }
-                .into(),
-            },
-        )
-    }
-
-    fn replace(
-        &self,
-        ledger: Ledger<'_>,
-        line: &Line,
-        wanted: &Wanted,
-        request: &Request,
-        held: &mut TicketLine,
-    ) -> ShopResult<()> {
-        let product = self.product(line)?;
-        let variant_id = wanted.variant_id.as_ref().unwrap_or(&line.item.variant_id);
-        let variant = product.variant(variant_id).ok_or(Refusal::NoSuchProduct)?;
-        let same = variant.id == line.item.variant_id;
-        if same && !request.reason.is_some_and(Reason::is_sellers_fault) {
-            return Err(Obstacle::SameVariant.into());
-        }
-        if !variant.has(held.quantity) {
-            let (variant_id, available) = (variant.id.clone(), variant.stock.unwrap_or_default());
-            return Err(Refusal::OutOfStock {
-                variant_id,
-                available,
-            }
-            .into());
-        }
-        let unit_price = Money::new(variant.price, line.paid.currency);
-        // Another size at the same list price is an even swap, however prices have moved since.
-        if product
-            .variant(&line.item.variant_id)
-            .is_none_or(|old| old.price != variant.price)
-        {
-            // A difference that an earlier exchange refunded is not refunded again.
-            let earlier = ledger
-                .entries(line)
-                .filter_map(|(_, held)| held.replacement.as_ref());
-            let was = earlier
-                .map(|earlier| earlier.unit_price.minor)
-                .fold(line.unit_price.minor, i64::min);
-            let credit = Money::new(was, unit_price.currency)
-                .minus(unit_price)?
-                .times(held.quantity)?;
-            held.credit.minor = credit.minor.min(ledger.worth(line, held.quantity).minor);
-        }
-        held.replacement = Some(Replacement {
-            item: Item::new(product, variant),
-            unit_price,
-        });
-        Ok(())
-    }
-
-    /// Adds the lines up to a refund or a surcharge.
-    fn settle(&self, ledger: Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
-        let sale = &ledger.order.sale;
-        let mut credit: i64 = terms.lines.iter().map(|line| line.credit.minor).sum();
-        let units: u32 = terms.lines.iter().map(|line| line.quantity).sum();
-        if terms.request.kind == TicketKind::Return
-            && terms.grant.is_some_and(|grant| grant.refunds_delivery_fee)
-            && units == sale.lines.iter().map(|line| ledger.kept(line)).sum::<u32>()
-        {
-            credit += sale.shipping_fee.minor;
-        }
-        let method = self.chosen_method(ledger.order, &terms.request)?;
-        if credit >= 0 {
-            terms.refund = ledger.refund_up_to(credit, method)?;
-        } else if method
-            .and_then(|method| method.balance)
-            .is_some_and(|has| has.minor < -credit)
-        {
-            return Err(Refusal::BalanceTooLow.into());
-        } else {
-            terms.surcharge = Some(Money::new(-credit, sale.total.currency));
-        }
-        Ok(terms)
-    }
-
-    fn chosen_method(
-        &self,
-        order: &Order,
-        request: &Request,
-    ) -> ShopResult<Option<&'a PaymentMethod>> {
-        let Some(id) = &request.method_id else {
-            return Ok(None);
-        };
-        let method = self.methods.iter().find(|method| method.id == *id);
-        let method = method.ok_or(Refusal::NoSuchPaymentMethod)?;
-        let allowed = request.kind == TicketKind::Exchange
-            || order
-                .sale
-                .payments
-                .iter()
-                .any(|payment| payment.method_id.as_ref() == Some(id))
-            || method.kind == PaymentKind::GiftCard && self.policy.refund_to_gift_card;
-        if allowed {
-            Ok(Some(method))
-        } else {
-            Err(Obstacle::WrongMethod.into())
-        }
-    }
-}
-
-/// How many units of the line a new ticket may name. It is at least one.
-fn available(ledger: Ledger<'_>, line: &Line, kind: TicketKind) -> ShopResult<u32> {
-    let units = if kind == TicketKind::PriceProtection {
-        ledger.kept(line)
-    } else {
-        let delivered = ledger.order.units(line, Parcel::has_arrived);
-        ledger.free(line).saturating_sub(line.quantity - delivered)
-    };
-    let repeat = ledger
-        .entries(line)
-        .map(|(ticket, _)| ticket)
-        .find(|ticket| {
-            kind == TicketKind::Missing && ticket.kind() == kind && ticket.state.is_open()
-        });
-    match (repeat, ledger.holder(line)) {
-        (None, _) if units > 0 => Ok(units),
-        (Some(ticket), _) | (_, Some(ticket)) => Err(already_asked(ticket)),
-        _ => Err(Refusal::WrongStatus {
-            status: ledger.order.line_status(line),
-        }
-        .into()),
-    }
-}
-
-pub(super) fn already_asked(ticket: &Ticket) -> ShopError {
-    Obstacle::AlreadyAsked {
-        ticket_id: ticket.id.clone(),
-    }
-    .into()
-}
-
-impl TicketLine {
-    pub(super) fn new(line: &Line, quantity: u32) -> Self {
-        let credit = Money::zero(line.paid.currency);
-        Self {
-            line: line.number,
-            item: line.item.clone(),
-            quantity,
-            credit,
-            replacement: None,
-        }
     }
 }

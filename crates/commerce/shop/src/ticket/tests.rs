@@ -123,6 +123,36 @@ fn partial_returns_add_up_and_no_unit_goes_back_twice() {
 }
 
 #[test]
+fn a_refund_made_elsewhere_counts_once_and_only_for_tickets_that_were_open() {
+    let mut desk = Desk::new(2);
+    let pay_oldest = |desk: &mut Desk| {
+        let mut ticket = desk.tickets.pop().unwrap();
+        let part = &mut ticket.terms.refund.as_mut().unwrap().parts[0];
+        let ledger = Ledger {
+            order: &desk.order,
+            tickets: &desk.tickets,
+        };
+        let owed = ledger.still_owed(part, desk.order.sale.payments[0].amount.minor);
+        part.paid_elsewhere = part.amount.minor - owed;
+        desk.tickets.insert(0, ticket);
+        owed
+    };
+    desk.refund(ask(TicketKind::Return, 1));
+    desk.refund(ask(TicketKind::Return, 1));
+    desk.order.sale.payments[0].amount.minor -= 10_000;
+    assert_eq!(
+        [(); 2].map(|()| pay_oldest(&mut desk)),
+        [0, 2 * 8333 - 10_000]
+    );
+
+    // The last shirt is still worth its price, and a later refund elsewhere counts for it alone.
+    assert_eq!(desk.refund(ask(TicketKind::Return, 1)), 8334);
+    desk.order.sale.payments[0].amount.minor -= 334;
+    desk.tickets.rotate_left(1);
+    assert_eq!(pay_oldest(&mut desk), 8000);
+}
+
+#[test]
 fn a_fault_outlasts_the_week_and_refunds_the_delivery_fee() {
     let mut desk = Desk::new(30);
     let refused = desk.open(ask(TicketKind::Return, 3)).unwrap_err();

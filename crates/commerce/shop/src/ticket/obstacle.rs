@@ -1,0 +1,54 @@
+//! What stands in the way of a request, or of a step.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Ticket, TicketState};
+use crate::{Money, Refusal, ShopError, policy::Denial};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "obstacle", rename_all = "snake_case")]
+pub enum Obstacle {
+    #[error("the policy does not allow it")]
+    Denied { denial: Denial },
+    #[error("ticket {ticket_id} already covers it")]
+    AlreadyAsked { ticket_id: String },
+    #[error("only {available} can be claimed")]
+    TooMany { available: u32 },
+    #[error("the price is not below what was paid")]
+    PriceNotLower { paid: Money, price: Money },
+    #[error("an item without a fault can only be exchanged for another variant")]
+    SameVariant,
+    #[error("a refund cannot go to that payment method")]
+    WrongMethod,
+    #[error("the parcel is moving as it should")]
+    OnItsWay,
+    #[error("the refund is more than is left of the payments")]
+    MoreThanPaid,
+    #[error("the shop does not install this item")]
+    NotInstalled,
+    #[error("the day must be from tomorrow to {days_ahead} days ahead")]
+    WrongDay { days_ahead: u16 },
+    #[error(
+        "collect the surcharge of {} first, and confirm it with collectedMinorUnits = {}",
+        .due.format(text::Language::En), .due.minor
+    )]
+    SurchargeDue { due: Money },
+    #[error("no such ticket")]
+    NoSuchTicket,
+    #[error("that step is not possible while the ticket is {state:?}")]
+    WrongStep { state: TicketState },
+}
+
+impl From<Obstacle> for ShopError {
+    fn from(obstacle: Obstacle) -> Self {
+        Refusal::Ticket(obstacle).into()
+    }
+}
+
+pub(super) fn already_asked(ticket: &Ticket) -> ShopError {
+    Obstacle::AlreadyAsked {
+        ticket_id: ticket.id.clone(),
+    }
+    .into()
+}
