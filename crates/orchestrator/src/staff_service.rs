@@ -45,3 +45,21 @@ pub fn field(path: &axum::extract::RawPathParams, name: &str) -> String {
     let found = path.iter().find(|(field, _)| *field == name);
     found.map(|(_, value)| value.into()).unwrap_or_default()
 }
+
+/// `None` for a field that the request leaves out.
+pub fn given<T: Default + PartialEq>(value: T) -> Option<T> {
+    (value != T::default()).then_some(value)
+}
+
+impl crate::Front {
+    pub(crate) async fn audit(
+        &self,
+        staff: &runtime::Staff,
+        action: &str,
+        subject: &str,
+        detail: &str,
+    ) -> Answer<()> {
+        let database = &self.runtime.context.database;
+        staff.audit(database, action, subject, detail).await
+    }
+}

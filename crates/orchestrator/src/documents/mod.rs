@@ -16,7 +16,7 @@ use protocol::{ApiError, ErrorCode};
 use runtime::{Api, Role, Staff, api::Params};
 
 use crate::Front;
-use crate::staff_service::{Answer, staff_service};
+use crate::staff_service::{Answer, given, staff_service};
 
 const MAX_UNANSWERED: u32 = 500;
 /// Room for a request's other fields beside its file.
@@ -62,27 +62,6 @@ fn failure(error: Error) -> ApiError {
     }
 }
 
-fn given(field: &str) -> Option<&str> {
-    Some(field).filter(|field| !field.is_empty())
-}
-
-async fn audit(
-    front: &Front,
-    staff: &Staff,
-    change: &str,
-    subject: &str,
-    detail: &str,
-) -> Answer<()> {
-    staff
-        .audit(
-            &front.runtime.context.database,
-            &format!("kb.{change}"),
-            subject,
-            detail,
-        )
-        .await
-}
-
 async fn upload_over_http(
     State(front): State<Front>,
     staff: Staff,
@@ -115,8 +94,8 @@ async fn upload_document(
     };
     let (from, until) = (day("from", &request.from)?, day("until", &request.until)?);
     let upload = Upload {
-        version: given(&request.version).map(Into::into),
-        encoding: given(&request.encoding).map(Into::into),
+        version: given(request.version.clone()),
+        encoding: given(request.encoding),
         validity: Validity::of_days(from, until, &front.store.policy.time_zone).map_err(failure)?,
         document: request.name,
     };
@@ -126,7 +105,9 @@ async fn upload_document(
         .upload(&upload, file, Timestamp::now())
         .await
         .map_err(failure)?;
-    audit(front, staff, "upload", &upload.document, &request.version).await?;
+    front
+        .audit(staff, "kb.upload", &upload.document, &request.version)
+        .await?;
     Ok(view::upload(id, UploadState::Waiting))
 }
 
@@ -150,7 +131,7 @@ async fn list_documents(
     request: ListDocumentsRequest,
 ) -> Answer<DocumentList> {
     let documents = base(front)
-        .documents(given(&request.version), Timestamp::now())
+        .documents(given(&*request.version), Timestamp::now())
         .await;
     Ok(DocumentList {
         documents: documents
@@ -184,17 +165,11 @@ async fn set_deleted(
     deleted: bool,
 ) -> Answer<DocumentList> {
     base(front)
-        .set_deleted(given(&version), &name, deleted)
+        .set_deleted(given(&*version), &name, deleted)
         .await
         .map_err(failure)?;
-    audit(
-        front,
-        staff,
-        if deleted { "delete" } else { "restore" },
-        &name,
-        &version,
-    )
-    .await?;
+    let action = if deleted { "kb.delete" } else { "kb.restore" };
+    front.audit(staff, action, &name, &version).await?;
     list_documents(front, staff, ListDocumentsRequest { version }).await
 }
 
@@ -213,7 +188,9 @@ async fn changed(
     version: &str,
     detail: &str,
 ) -> Answer<KnowledgeVersions> {
-    audit(front, staff, change, version, detail).await?;
+    front
+        .audit(staff, &format!("kb.{change}"), version, detail)
+        .await?;
     list_versions(front, staff, KnowledgeRequest {}).await
 }
 

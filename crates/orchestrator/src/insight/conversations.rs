@@ -48,13 +48,8 @@ async fn export(
     staff.require(Role::Admin)?;
     let pages = quality(&front).export(&search)?;
     let days = format!("{}..{}", search.from, search.until);
-    staff
-        .audit(
-            &front.runtime.context.database,
-            "conversations.export",
-            "",
-            &days,
-        )
+    front
+        .audit(&staff, "conversations.export", "", &days)
         .await?;
     let headers = [
         (header::CONTENT_TYPE, "text/csv; charset=utf-8"),

@@ -59,13 +59,8 @@ async fn decide_review(
         .decide(&decision, &intents(front), &staff.name)
         .await?;
     let action = format!("review.{}", review.state);
-    staff
-        .audit(
-            &front.runtime.context.database,
-            &action,
-            &review.id,
-            &review.correct_intent,
-        )
+    front
+        .audit(staff, &action, &review.id, &review.correct_intent)
         .await?;
     Ok(review)
 }
@@ -78,9 +73,7 @@ async fn retrain(front: &Front, staff: &Staff, request: TrainingRequest) -> Answ
     quality(front)
         .request_training(&staff.name, Timestamp::now())
         .await?;
-    staff
-        .audit(&front.runtime.context.database, "intents.retrain", "", "")
-        .await?;
+    front.audit(staff, "intents.retrain", "", "").await?;
     list_trainings(front, staff, request).await
 }
 
@@ -100,13 +93,8 @@ async fn clear_ticket_flags(
     let flags = quality(front)
         .clear_ticket_flags(&request.ticket_id, &staff.name)
         .await?;
-    staff
-        .audit(
-            &front.runtime.context.database,
-            "ticket.clear_flags",
-            &flags.ticket_id,
-            "",
-        )
+    front
+        .audit(staff, "ticket.clear_flags", &flags.ticket_id, "")
         .await?;
     Ok(flags)
 }

@@ -8,7 +8,7 @@ use protocol::{
     ApiError,
     v1::{self, GetOrderRequest, OrderTicket, order_service_server::OrderService},
 };
-use runtime::Shopper;
+use runtime::{Shopper, Staff};
 use service::tools::Caller;
 use shop::{Refusal, ticket::Ticket};
 use text::Language;
@@ -56,8 +56,9 @@ async fn read(
     describe(front, order, &request).await
 }
 
-pub async fn read_for_staff(
+pub async fn get_any_order(
     front: &Front,
+    _: &Staff,
     request: GetOrderRequest,
 ) -> Result<v1::Order, ApiError> {
     runtime::check_id("id", &request.id)?;

@@ -4,31 +4,28 @@ mod news;
 mod opening;
 mod view;
 
-use axum::{
-    Json, Router,
-    extract::{Path, State},
-    routing::{get, post},
-};
 use jiff::Timestamp;
 use protocol::{
-    ApiError, ErrorCode,
+    ErrorCode,
     v1::{
         GetOrderRequest, GetTicketRequest, ListTicketsRequest, NewTicket, Order, Ticket,
         TicketDecision, TicketList,
         ticket_service_server::{TicketService, TicketServiceServer},
     },
 };
-use runtime::{
-    Api, Role, Staff,
-    api::{Answer, Body, Params},
-};
+use runtime::{Api, Role, Staff};
 use shop::{
     postgres::{Decision, MAX_TICKETS_LISTED, TicketFilter},
     ticket::Action,
 };
-use tonic::Request;
 
-use crate::{Front, errors::api_error, selling};
+use self::opening::open_ticket;
+use crate::{
+    Front,
+    errors::api_error,
+    selling::orders::get_any_order,
+    staff_service::{Answer, given, staff_service},
+};
 
 /// A step, its name in routes and in the audit, and the role that it needs.
 #[derive(Clone, Copy)]
@@ -42,43 +39,34 @@ const RECEIVE: Step = Step("receive", Action::ReceiveGoods, Role::Approver);
 const CLOSE: Step = Step("close", Action::Close, Role::Agent);
 const STEPS: [Step; 5] = [REVIEW, APPROVE, REJECT, RECEIVE, CLOSE];
 
+// Each step checks its own role.
+staff_service!(TicketService {
+    list_tickets(ListTicketsRequest) -> TicketList, Agent, get "/v1/staff/tickets" Params [];
+    get_ticket(GetTicketRequest) -> Ticket, Agent, get "/v1/staff/tickets/{id}" Params [id];
+    open_ticket(NewTicket) -> Ticket, Agent, post "/v1/staff/tickets" Body [];
+    get_any_order(GetOrderRequest) -> Order, Agent, get "/v1/staff/orders/{id}" Params [id];
+    review(TicketDecision) -> Ticket, Agent, post "/v1/staff/tickets/{id}/review" Body [id];
+    approve(TicketDecision) -> Ticket, Agent, post "/v1/staff/tickets/{id}/approve" Body [id];
+    reject(TicketDecision) -> Ticket, Agent, post "/v1/staff/tickets/{id}/reject" Body [id];
+    receive_goods(TicketDecision) -> Ticket, Agent, post "/v1/staff/tickets/{id}/receive" Body [id];
+    close(TicketDecision) -> Ticket, Agent, post "/v1/staff/tickets/{id}/close" Body [id];
+});
+
 pub fn add(api: &mut Api, front: &Front) -> anyhow::Result<()> {
     api.grpc
         .add_service(TicketServiceServer::new(front.clone()));
-    let open = async |State(front): State<Front>, staff: Staff, Body(request)| {
-        opening::open(&front, &staff, request).await.map(Json)
-    };
-    let order = async |State(front): State<Front>, _: Staff, Path(id), Params(request)| {
-        let request = GetOrderRequest { id, ..request };
-        selling::orders::read_for_staff(&front, request)
-            .await
-            .map(Json)
-    };
-    let mut routes = Router::new()
-        .route("/v1/staff/orders/{id}", get(order))
-        .route("/v1/staff/tickets", get(list_over_http).post(open))
-        .route("/v1/staff/tickets/{id}", get(show_over_http));
-    for step @ Step(name, ..) in STEPS {
-        let take =
-            async move |State(front): State<Front>, staff: Staff, Path(id), Body(decision)| {
-                decide(&front, &staff, step, TicketDecision { id, ..decision })
-                    .await
-                    .map(Json)
-            };
-        routes = routes.route(&format!("/v1/staff/tickets/{{id}}/{name}"), post(take));
-    }
-    api.merge(routes.with_state(front.clone()));
+    api.merge(routes().with_state(front.clone()));
     news::start(front)
 }
 
-async fn list(
+async fn list_tickets(
     front: &Front,
     staff: &Staff,
     request: ListTicketsRequest,
-) -> Result<TicketList, ApiError> {
+) -> Answer<TicketList> {
     let states = request.state.split(',').filter(|state| !state.is_empty());
     let states = states.map(|state| serde_json::from_value(state.trim().into()));
-    let given = |value: String| Some(value).filter(|value| !value.is_empty());
+
     let filter = TicketFilter {
         states: states
             .collect::<Result<_, _>>()
@@ -87,11 +75,7 @@ async fn list(
         customer_id: given(request.customer_id),
         order_id: given(request.order_id),
         after: given(request.after),
-        limit: if request.limit == 0 {
-            MAX_TICKETS_LISTED
-        } else {
-            request.limit
-        },
+        limit: given(request.limit).unwrap_or(MAX_TICKETS_LISTED),
     };
     let tickets = front
         .records
@@ -106,7 +90,8 @@ async fn list(
     })
 }
 
-async fn show(front: &Front, staff: &Staff, id: &str) -> Result<Ticket, ApiError> {
+async fn get_ticket(front: &Front, staff: &Staff, request: GetTicketRequest) -> Answer<Ticket> {
+    let id = &request.id;
     let ticket = front.records.ticket(id).await.map_err(api_error)?;
     let details = tokio::try_join!(front.records.photos(id), front.records.payout_failure(id));
     let (photos, payout_error) = details.map_err(api_error)?;
@@ -127,7 +112,7 @@ async fn decide(
         refund_instead,
         collected_minor_units,
     }: TicketDecision,
-) -> Result<Ticket, ApiError> {
+) -> Answer<Ticket> {
     staff.require(role)?;
     let decision = Decision {
         action,
@@ -147,73 +132,29 @@ async fn decide(
             .amount
             .format(front.runtime.context.settings.language)
     });
-    let (database, action) = (&front.runtime.context.database, format!("ticket.{name}"));
-    staff
-        .audit(database, &action, &id, &amount.unwrap_or_default())
+    let action = format!("ticket.{name}");
+    front
+        .audit(staff, &action, &id, &amount.unwrap_or_default())
         .await?;
     Ok(view::ticket(&ticket, front, staff))
 }
 
-async fn list_over_http(
-    State(front): State<Front>,
-    staff: Staff,
-    Params(request): Params<ListTicketsRequest>,
-) -> Result<Json<TicketList>, ApiError> {
-    list(&front, &staff, request).await.map(Json)
+async fn review(front: &Front, staff: &Staff, decision: TicketDecision) -> Answer<Ticket> {
+    decide(front, staff, REVIEW, decision).await
 }
 
-async fn show_over_http(
-    State(front): State<Front>,
-    staff: Staff,
-    Path(id): Path<String>,
-) -> Result<Json<Ticket>, ApiError> {
-    show(&front, &staff, &id).await.map(Json)
+async fn approve(front: &Front, staff: &Staff, decision: TicketDecision) -> Answer<Ticket> {
+    decide(front, staff, APPROVE, decision).await
 }
 
-async fn step(front: &Front, step: Step, request: Request<TicketDecision>) -> Answer<Ticket> {
-    let (staff, decision) = front.runtime.staff_call(request).await?;
-    Ok(decide(front, &staff, step, decision).await?.into())
+async fn reject(front: &Front, staff: &Staff, decision: TicketDecision) -> Answer<Ticket> {
+    decide(front, staff, REJECT, decision).await
 }
 
-#[tonic::async_trait]
-impl TicketService for Front {
-    async fn list_tickets(&self, request: Request<ListTicketsRequest>) -> Answer<TicketList> {
-        let (staff, request) = self.runtime.staff_call(request).await?;
-        Ok(list(self, &staff, request).await?.into())
-    }
+async fn receive_goods(front: &Front, staff: &Staff, decision: TicketDecision) -> Answer<Ticket> {
+    decide(front, staff, RECEIVE, decision).await
+}
 
-    async fn get_ticket(&self, request: Request<GetTicketRequest>) -> Answer<Ticket> {
-        let (staff, request) = self.runtime.staff_call(request).await?;
-        Ok(show(self, &staff, &request.id).await?.into())
-    }
-
-    async fn open_ticket(&self, request: Request<NewTicket>) -> Answer<Ticket> {
-        let (staff, request) = self.runtime.staff_call(request).await?;
-        Ok(opening::open(self, &staff, request).await?.into())
-    }
-
-    async fn get_any_order(&self, request: Request<GetOrderRequest>) -> Answer<Order> {
-        let (_, request) = self.runtime.staff_call(request).await?;
-        Ok(selling::orders::read_for_staff(self, request).await?.into())
-    }
-
-    async fn review(&self, request: Request<TicketDecision>) -> Answer<Ticket> {
-        step(self, REVIEW, request).await
-    }
-
-    async fn approve(&self, request: Request<TicketDecision>) -> Answer<Ticket> {
-        step(self, APPROVE, request).await
-    }
-
-    async fn reject(&self, request: Request<TicketDecision>) -> Answer<Ticket> {
-        step(self, REJECT, request).await
-    }
-
-    async fn receive_goods(&self, request: Request<TicketDecision>) -> Answer<Ticket> {
-        step(self, RECEIVE, request).await
-    }
-
-    async fn close(&self, request: Request<TicketDecision>) -> Answer<Ticket> {
-        step(self, CLOSE, request).await
-    }
+async fn close(front: &Front, staff: &Staff, decision: TicketDecision) -> Answer<Ticket> {
+    decide(front, staff, CLOSE, decision).await
 }

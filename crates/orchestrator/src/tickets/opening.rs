@@ -13,9 +13,9 @@ use shop::{
 };
 
 use super::view;
-use crate::{Front, errors::api_error};
+use crate::{Front, errors::api_error, staff_service::given};
 
-pub async fn open(front: &Front, staff: &Staff, new: NewTicket) -> Result<Ticket, ApiError> {
+pub async fn open_ticket(front: &Front, staff: &Staff, new: NewTicket) -> Result<Ticket, ApiError> {
     check_id("requestId", &new.request_id)?;
     check_id("orderId", &new.order_id)?;
     let kind: TicketKind = named("kind", new.kind)?;
@@ -57,15 +57,10 @@ pub async fn open(front: &Front, staff: &Staff, new: NewTicket) -> Result<Ticket
         shop.open_ticket(&key, policy, &terms, now).await
     };
     let ticket = opening.await.map_err(api_error)?;
-    let database = &front.runtime.context.database;
-    staff
-        .audit(database, "ticket.open", &ticket.id, &order.id)
+    front
+        .audit(staff, "ticket.open", &ticket.id, &order.id)
         .await?;
     Ok(view::ticket(&ticket, front, staff))
-}
-
-fn given<T: Default + PartialEq>(value: T) -> Option<T> {
-    (value != T::default()).then_some(value)
 }
 
 fn named<T: DeserializeOwned>(field: &str, name: String) -> Result<T, ApiError> {
