@@ -1,11 +1,8 @@
 //! What each column of a table holds, by its English or Chinese header.
 
-use tables::Row;
-use text::Localized;
+use crate::product_headers::PRICES;
 
-use crate::{Remark, product_headers::PRICES};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub enum Field {
     Id,
     Handle,
@@ -67,6 +64,7 @@ pub enum Field {
     PaymentId,
     Carrier,
     TrackingNumber,
+    // Dates, from here to the end.
     PlacedAt,
     PaidAt,
     CancelledAt,
@@ -164,147 +162,11 @@ impl Columns {
             .all(|&field| self.has(field))
     }
 
+    pub fn of_dates(&self) -> impl Iterator<Item = usize> {
+        (0..self.fields.len()).filter(|&column| self.fields[column] >= Some(Field::PlacedAt))
+    }
+
     pub fn of(&self, field: Field) -> impl Iterator<Item = usize> {
         (0..self.fields.len()).filter(move |&column| self.fields[column] == Some(field))
     }
-}
-
-/// A row, read by field.
-#[derive(Clone, Copy)]
-pub struct Cells<'a> {
-    pub columns: &'a Columns,
-    pub row: &'a Row,
-}
-
-impl<'a> Cells<'a> {
-    pub fn all(self, field: Field) -> impl Iterator<Item = &'a str> {
-        let cells = self.columns.of(field).map(|column| self.row.cell(column));
-        cells.filter(|cell| !cell.is_empty())
-    }
-
-    pub fn get(self, field: Field) -> &'a str {
-        self.all(field).next().unwrap_or_default()
-    }
-
-    pub fn first(self, fields: &[Field]) -> &'a str {
-        fields
-            .iter()
-            .find_map(|&field| self.all(field).next())
-            .unwrap_or_default()
-    }
-
-    /// The cell under the first of these headers that the table has.
-    pub fn under(self, keys: &[&str]) -> Option<&'a str> {
-        let column = self
-            .columns
-            .keys
-            .iter()
-            .position(|key| keys.contains(&key.as_str()))?;
-        Some(self.row.cell(column))
-    }
-
-    pub fn fault(self, cause: String) -> Remark {
-        Remark::new(self.row.number, cause)
-    }
-
-    /// The first text of these fields in each language, which its script tells.
-    pub fn localized(self, fields: &[Field]) -> Localized {
-        let mut whole = Localized::default();
-        for &field in fields {
-            for Localized { zh, en } in self
-                .all(field)
-                .map(|cell| Localized::single(plain_text(cell)))
-            {
-                for (kept, found) in [(&mut whole.zh, zh), (&mut whole.en, en)] {
-                    if kept.is_empty() {
-                        *kept = found;
-                    }
-                }
-            }
-            if whole != Localized::default() {
-                break;
-            }
-        }
-        whole
-    }
-
-    pub fn list(self, field: Field) -> Vec<String> {
-        let items = self
-            .all(field)
-            .flat_map(|cell| cell.split([',', '，', ';', '；', '、', '|']));
-        items
-            .map(str::trim)
-            .filter(|item| !item.is_empty())
-            .map(String::from)
-            .collect()
-    }
-
-    /// Whether any of the field's cells says no.
-    pub fn denies(self, field: Field) -> bool {
-        const NO: &[&str] = &[
-            "false",
-            "no",
-            "n",
-            "draft",
-            "archived",
-            "inactive",
-            "out of stock",
-            "否",
-            "无",
-            "下架",
-            "已下架",
-            "草稿",
-            "缺货",
-        ];
-        self.all(field).any(|cell| {
-            NO.contains(&cell.to_lowercase().as_str())
-                || cell
-                    .replace(',', ".")
-                    .parse::<f32>()
-                    .is_ok_and(|flag| flag <= 0.0)
-        })
-    }
-}
-
-/// Shops export descriptions as HTML, and entities in titles.
-fn plain_text(cell: &str) -> String {
-    use html5gum::{DefaultEmitter, Token, Tokenizer};
-    let mut text = String::new();
-    if ["</", "/>", "<br", "<p>"]
-        .iter()
-        .any(|mark| cell.contains(mark))
-        || cell.contains('&') && cell.contains(';')
-    {
-        let mut emitter = DefaultEmitter::default();
-        emitter.naively_switch_states(true);
-        let mut is_code = false;
-        for Ok(token) in Tokenizer::new_with_emitter(cell, emitter) {
-            let name = match &token {
-                Token::StartTag(tag) => &tag.name[..],
-                Token::EndTag(tag) => &tag.name[..],
-                Token::String(words) if !is_code => {
-                    text.push_str(&String::from_utf8_lossy(words));
-                    continue;
-                }
-                _ => continue,
-            };
-            is_code = matches!(token, Token::StartTag(_)) && matches!(name, b"script" | b"style");
-            if !matches!(name, b"a" | b"b" | b"i" | b"em" | b"strong" | b"span") {
-                text.push('\n');
-            }
-        }
-    } else {
-        text.push_str(cell);
-    }
-    let lines = text.lines().map(|line| {
-        let words = line.split(|c: char| c.is_whitespace() || c.is_control());
-        words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join(" ")
-    });
-    lines
-        .filter(|line| !line.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n")
 }

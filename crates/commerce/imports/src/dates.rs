@@ -75,7 +75,7 @@ impl Calendar {
             None => {
                 let unsure =
                     cells.filter(|cell| !cell.bytes().take(4).all(|byte| byte.is_ascii_digit()));
-                for Written { days, .. } in unsure.filter_map(|cell| written(cell, now)) {
+                for Written { days, .. } in unsure.filter_map(|cell| written(cell, year_of(now))) {
                     orders.retain(|order| {
                         days.iter()
                             .any(|(own, _)| own.is_none_or(|own| own == *order))
@@ -92,7 +92,7 @@ impl Calendar {
             mut days,
             time,
             offset,
-        } = written(cell, self.now).ok_or_else(unreadable)?;
+        } = written(cell, year_of(self.now)).ok_or_else(unreadable)?;
         if !self.orders.is_empty() {
             days.retain(|(order, _)| order.is_none_or(|order| self.orders.contains(&order)));
         }
@@ -111,7 +111,18 @@ impl Calendar {
     }
 }
 
-fn written(cell: &str, now: Timestamp) -> Option<Written> {
+/// A day, past or future, that can be read in only one way.
+pub fn only_day(cell: &str, today: Date) -> Option<Date> {
+    let days = written(cell, today.year())?.days;
+    let (_, first) = *days.first()?;
+    days.iter().all(|(_, day)| *day == first).then_some(first)
+}
+
+fn year_of(now: Timestamp) -> i16 {
+    Offset::UTC.to_datetime(now).year()
+}
+
+fn written(cell: &str, this_year: i16) -> Option<Written> {
     let exact = |at: DateTime, offset| Written {
         days: vec![(None, at.date())],
         time: at.time(),
@@ -155,8 +166,7 @@ fn written(cell: &str, now: Timestamp) -> Option<Written> {
         .trim_start_matches("am")
         .trim_start_matches("pm");
     Some(Written {
-        days: Some(days(day, Offset::UTC.to_datetime(now).year())?)
-            .filter(|days| !days.is_empty())?,
+        days: Some(days(day, this_year)?).filter(|days| !days.is_empty())?,
         time: Time::new(hour, minute, second, 0).ok()?,
         offset: if zone.is_empty() {
             None

@@ -6,7 +6,8 @@ use shop::{Attribute, Product, Variant};
 use tables::Table;
 use text::Localized;
 
-use crate::columns::{Cells, Columns, Field};
+use crate::cells::Cells;
+use crate::columns::{Columns, Field};
 use crate::numbers::Notation;
 use crate::sheet::{Remarks, data_rows};
 use crate::{Catalogue, Format, ImportError, Remark};

@@ -1,9 +1,11 @@
 //! Reads a merchant's files: Shopify's or WooCommerce's products, and plain tables of anything. No I/O.
 
+mod cells;
 mod columns;
 mod dates;
 mod draft;
 mod json;
+mod markup;
 mod numbers;
 mod plain;
 mod product_headers;

@@ -3,7 +3,8 @@
 use shop::{Currency, Money, Product};
 use tables::Table;
 
-use crate::columns::{Cells, Columns, Field};
+use crate::cells::Cells;
+use crate::columns::{Columns, Field};
 
 /// A sign, and the currencies that it may stand for, the likeliest first.
 const SIGNS: &[(&str, &[&str])] = &[

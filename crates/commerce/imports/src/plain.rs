@@ -3,7 +3,8 @@
 use shop::{Attribute, Variant};
 use tables::Table;
 
-use crate::columns::{Cells, Columns, Field};
+use crate::cells::Cells;
+use crate::columns::{Columns, Field};
 use crate::draft::{Drafts, Read, attribute, slug};
 use crate::product_headers::PRICES;
 
@@ -85,11 +86,7 @@ fn read_row(drafts: &mut Drafts, cells: Cells, specifications: &[usize]) -> Read
         .price(cells, &PRICES)?
         .ok_or("it has no price")?;
     let stock = drafts.notation.count(cells, Field::Stock)?;
-    let stock = if cells.denies(Field::InStock) {
-        Some(0)
-    } else {
-        stock
-    };
+    let stock = cells.unless_sold_out(stock);
     drafts.add_variant(
         &id,
         cells.row.number,

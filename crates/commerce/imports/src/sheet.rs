@@ -2,7 +2,8 @@
 
 use tables::{Row, Table};
 
-use crate::columns::{Cells, Columns, Vocabulary};
+use crate::cells::Cells;
+use crate::columns::{Columns, Vocabulary};
 use crate::{ImportError, Remark, json};
 
 const TOTALS: &[&str] = &[

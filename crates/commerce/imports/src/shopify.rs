@@ -3,7 +3,8 @@
 use shop::{Attribute, Variant};
 use text::Localized;
 
-use crate::columns::{Cells, Field};
+use crate::cells::Cells;
+use crate::columns::Field;
 use crate::draft::{Drafts, Read, attribute};
 
 const OPTIONS: [(&str, &str); 3] = [

@@ -6,7 +6,9 @@ use jiff::civil::Date;
 use shop::{Attribute, Variant};
 use tables::Table;
 
-use crate::columns::{Cells, Columns, Field};
+use crate::cells::Cells;
+use crate::columns::{Columns, Field};
+use crate::dates::only_day;
 use crate::draft::{Drafts, Read, attribute, slug};
 
 const MEASURES: [(&str, &str); 4] = [
@@ -149,11 +151,7 @@ fn add(drafts: &mut Drafts, cells: Cells, parent: Cells, today: Date) -> Read {
         .map(|(name, value)| attribute(name, value))
         .collect();
     let id_of_variant = cells.first(&[Field::Sku, Field::Id]).into();
-    let stock = if cells.denies(Field::InStock) {
-        Some(0)
-    } else {
-        stock
-    };
+    let stock = cells.unless_sold_out(stock);
     drafts.add_variant(
         &id(parent),
         cells.row.number,
@@ -172,7 +170,7 @@ fn is_on_sale(cells: Cells, today: Date) -> Result<bool, String> {
             .under(&[key])
             .filter(|cell| !cell.is_empty() && !cells.get(Field::SalePrice).is_empty());
         cell.map(|cell| {
-            day(cell).ok_or_else(|| {
+            only_day(cell, today).ok_or_else(|| {
                 format!(
                     "the sale date {cell:?} is not a day with its year first, such as 2026-03-31"
                 )
@@ -182,21 +180,4 @@ fn is_on_sale(cells: Cells, today: Date) -> Result<bool, String> {
     };
     let (from, until) = (date("datesalepricestarts")?, date("datesalepriceends")?);
     Ok(from.is_none_or(|from| from <= today) && until.is_none_or(|until| today <= until))
-}
-
-/// Day and month may come in either order before the year, where only one order makes a date.
-fn day(cell: &str) -> Option<Date> {
-    let mut numbers = cell
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|number| number.parse::<i16>().ok());
-    let [a, b, c] = [numbers.next()?, numbers.next()?, numbers.next()?];
-    let date = |year, month: i16, day: i16| {
-        Date::new(year, month.try_into().ok()?, day.try_into().ok()?)
-            .ok()
-            .filter(|_| year > 1900)
-    };
-    match (date(c, a, b), date(c, b, a)) {
-        (Some(one), Some(other)) if one != other => None,
-        (one, other) => one.or(other).or(date(a, b, c)),
-    }
 }

@@ -7,7 +7,8 @@ use shop::postgres::ImportedCustomer;
 use super::{Reading, Source, address, customer_id, headers, id, one_line};
 use crate::{
     ImportError,
-    columns::{Cells, Field},
+    cells::Cells,
+    columns::Field,
     sheet::{Remarks, data_rows},
 };
 

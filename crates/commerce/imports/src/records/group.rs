@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use super::{headers, id};
 use crate::{
     Remark,
-    columns::{Cells, Field},
+    cells::Cells,
+    columns::Field,
     sheet::{Remarks, Sheet, data_rows},
 };
 

@@ -47,15 +47,6 @@ pub static SHIPMENTS: Vocabulary = Vocabulary {
 };
 
 pub const NAMING_GOODS: &[Field] = &[Sku, ProductId, Title];
-pub const DATES: &[Field] = &[
-    PlacedAt,
-    PaidAt,
-    CancelledAt,
-    ShippedAt,
-    DeliveredAt,
-    DeliveryDate,
-    ScannedAt,
-];
 
 fn names_orders(columns: &Columns) -> bool {
     columns.has_any(order_id(columns))

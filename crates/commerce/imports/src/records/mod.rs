@@ -20,9 +20,11 @@ pub use self::{
 };
 use crate::{
     ImportError,
-    columns::{Cells, Field, Vocabulary},
+    cells::Cells,
+    columns::{Field, Vocabulary},
     dates::{Calendar, DateOrder},
     json,
+    markup::single_spaced,
     sheet::{self, Sheet},
 };
 
@@ -64,7 +66,7 @@ impl Reading<'_> {
 
     fn calendar(&self, sheets: &[Sheet]) -> Calendar {
         let cells = sheets.iter().flat_map(|(table, columns)| {
-            let dated = headers::DATES.iter().flat_map(|&field| columns.of(field));
+            let dated = columns.of_dates();
             dated.flat_map(|column| table.rows.iter().map(move |row| row.cell(column)))
         });
         Calendar::of(cells, self.dates, self.zone.clone(), self.now)
@@ -119,11 +121,7 @@ fn customer_id<'a>(
 }
 
 fn one_line(cell: &str) -> String {
-    let words = cell.split(|c: char| c.is_whitespace() || c.is_control());
-    let line = words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ");
+    let line = single_spaced(cell);
     line.chars().take(MAX_TEXT_CHARS).collect()
 }
 

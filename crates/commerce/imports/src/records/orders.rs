@@ -18,7 +18,8 @@ use super::{
 };
 use crate::{
     ImportError, Remark,
-    columns::{Cells, Field},
+    cells::Cells,
+    columns::Field,
     dates::Calendar,
     draft::slug,
     numbers::Notation,

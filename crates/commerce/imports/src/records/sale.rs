@@ -6,7 +6,8 @@ use text::Localized;
 use super::{Goods, goods_name, group::Group, id, one_line};
 use crate::{
     Remark,
-    columns::{Cells, Field},
+    cells::Cells,
+    columns::Field,
     draft::{attribute, slug},
     numbers::Notation,
     sheet::Remarks,

@@ -10,11 +10,7 @@ use super::{
     status::{Stage, stage},
 };
 use crate::{
-    ImportError,
-    columns::{Cells, Field},
-    dates::Calendar,
-    numbers::Notation,
-    sheet::Remarks,
+    ImportError, cells::Cells, columns::Field, dates::Calendar, numbers::Notation, sheet::Remarks,
 };
 
 pub struct OrderShipments {

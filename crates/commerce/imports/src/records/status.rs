@@ -2,7 +2,8 @@
 
 use shop::ParcelState::{self, *};
 
-use crate::columns::{Cells, Field, key};
+use crate::cells::Cells;
+use crate::columns::{Field, key};
 
 /// Of several statuses, the latest stage counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
