@@ -27,6 +27,7 @@ const FRESH_START: &[&str] = &[
     "item",
     "order",
     "other",
+    "another",
     "also",
     "a return",
     "an exchange",
@@ -129,9 +130,13 @@ impl<'a> Errand<'a> {
         .join("\n")
     }
 
+    /// An English word counts only at the start of one, so that "told" is not "old".
     pub fn says_any(&self, words: &[&str]) -> bool {
         let said = text::normalize(&self.words());
-        words.iter().any(|word| said.contains(word))
+        let mut places = words.iter().flat_map(|word| said.match_indices(word));
+        places.any(|(at, word)| {
+            !word.is_ascii() || !said[..at].ends_with(|c: char| c.is_ascii_alphabetic())
+        })
     }
 
     pub fn ledger<'s>(&'s self, order: &'s Order) -> Ledger<'s> {

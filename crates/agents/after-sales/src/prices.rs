@@ -3,7 +3,7 @@
 use protocol::bus::Outcome;
 use service::Outcomes;
 use shop::{
-    Line, Order, OrderStatus,
+    Line, Order,
     pick::{Found, Pick},
     policy::Right,
     ticket::TicketKind,
@@ -16,7 +16,7 @@ use crate::{Answer, errand::Errand};
 impl Errand<'_> {
     pub async fn protect_price(&self) -> Answer {
         let is_covered = |order: &Order, line: &Line| {
-            !matches!(order.status(), OrderStatus::Unpaid | OrderStatus::Cancelled)
+            order.can_ship()
                 && self
                     .right(Right::PriceProtection, &Found { order, line })
                     .is_some()

@@ -1,6 +1,7 @@
 //! Putting things in the cart.
 
 use protocol::bus::{Command, Outcome};
+use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
 use shop::{
@@ -19,7 +20,6 @@ use crate::{
     cart,
     errand::{Errand, Step},
     orders,
-    reading::pattern,
     shelf::{OPTIONS, Shelf},
 };
 
@@ -130,9 +130,7 @@ async fn bought_before(errand: &Errand<'_>) -> Step<Option<Item>> {
         }
         Pick::Several(found) => {
             let offers = which::offers(&found, errand);
-            Err(errand
-                .ask("cart.which_again", json!({}), slots::ORDER, offers)?
-                .into())
+            errand.ask_first("cart.which_again", json!({}), slots::ORDER, offers)
         }
         _ => Ok(None),
     }

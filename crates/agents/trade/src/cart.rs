@@ -13,8 +13,8 @@ use tools::{
 };
 
 use crate::{
+    details,
     errand::{Errand, Step},
-    reading,
 };
 
 pub async fn view(errand: &Errand<'_>) -> Step {
@@ -112,10 +112,10 @@ async fn gift_cards(errand: &Errand<'_>) -> Step {
 
 pub async fn coupons(errand: &Errand<'_>) -> Step {
     errand.only_built_in()?;
-    if reading::payment_kind(&errand.text) == Some(PaymentKind::GiftCard) {
+    if details::payment_kind(&errand.text) == Some(PaymentKind::GiftCard) {
         return gift_cards(errand).await;
     }
-    let code = reading::coupon_code(&errand.text);
+    let code = details::coupon_code(&errand.text);
     let cart = match code.clone() {
         Some(code) => {
             errand

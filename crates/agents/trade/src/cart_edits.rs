@@ -1,6 +1,7 @@
 //! Changing what is in the cart.
 
 use protocol::bus::{Command, Outcome};
+use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
 use shop::{
@@ -11,7 +12,7 @@ use shop::{
 };
 use tools::{
     memory, slots,
-    trade::{EditCart, FindGoods, GoodsQuery, ViewCart},
+    trade::{EditCart, ViewCart},
     which,
 };
 
@@ -19,7 +20,6 @@ use crate::{
     cart::report,
     errand::{Errand, Step},
     orders,
-    reading::pattern,
     shelf::Shelf,
 };
 
@@ -38,13 +38,9 @@ impl Basket {
             .iter()
             .map(|line| line.item.product_id.clone())
             .collect();
-        let query = GoodsQuery {
-            ids,
-            clause: String::new(),
-        };
         Ok(Self {
             cart,
-            products: errand.call::<FindGoods>(query).await?.by_id,
+            products: errand.products(ids).await?,
         })
     }
 
@@ -199,14 +195,12 @@ fn line_meant<'a>(
         Command::fill(slots::LINE, &line.item.variant_id).offered_as(errand.name(&line.item))
     };
     let offers = left.iter().map(offer).collect();
-    Err(errand
-        .ask(
-            "cart.which_line",
-            json!({"absent": absent}),
-            slots::LINE,
-            offers,
-        )?
-        .into())
+    errand.ask_first(
+        "cart.which_line",
+        json!({"absent": absent}),
+        slots::LINE,
+        offers,
+    )
 }
 
 fn set(line: &Line, quantity: u32) -> CartEdit {
@@ -237,14 +231,12 @@ async fn edit(errand: &Errand<'_>, line: &Line, product: &Product, detail: &str)
         ("remove" | "clear", _) => 0,
         (_, Some(count)) => count.applied_to(line.quantity),
         ("quantity", None) => {
-            return Err(errand
-                .ask(
-                    "how_many",
-                    json!({"name": name}),
-                    slots::QUANTITY,
-                    Vec::new(),
-                )?
-                .into());
+            return errand.ask_first(
+                "how_many",
+                json!({"name": name}),
+                slots::QUANTITY,
+                Vec::new(),
+            );
         }
         (_, None) => return swap(errand, line, product, None).await,
     };

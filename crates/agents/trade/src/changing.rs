@@ -1,6 +1,7 @@
 //! Finding out what should change in an order.
 
 use protocol::bus::{Command, Outcome};
+use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
 use shop::{Order, OrderChange, OrderStatus, PayWith};
@@ -11,10 +12,9 @@ use tools::{
 
 use crate::{
     cart_edits,
+    details::{self, AddressWords},
     errand::{Errand, Step},
-    item_changes, orders,
-    reading::{self, AddressWords, pattern},
-    settling,
+    item_changes, orders, settling,
 };
 
 const DETAILS: [&str; 4] = ["address", "items", "payment", "note"];
@@ -58,7 +58,7 @@ fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
     let vague = pattern!(
         r"(?i)^\W*(我?[想要]*|帮我|可以|能)?(修改|更改|改)(一?下)?(我的)?订单(信息)?吗?\W*$|(change|modify|edit|amend|update) (my|an|the) order\W*$"
     );
-    let shows = |words: &regex::Regex| words.is_match(text);
+    let shows = |words: &reading::Regex| words.is_match(text);
     match known {
         _ if errand.asked == "note" => Some("note"),
         _ if shows(pattern!(r"(?i)备注|留言|\bnote\b")) => Some("note"),
@@ -68,7 +68,7 @@ fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
             Some("items")
         }
         _ if shows(pattern!(r"(?i)(支付|付款)方式|payment")) => Some("payment"),
-        _ if reading::payment_kind(text).is_some() && known != Some("items") => Some("payment"),
+        _ if details::payment_kind(text).is_some() && known != Some("items") => Some("payment"),
         _ => known.filter(|_| !shows(vague)),
     }
 }
@@ -88,7 +88,7 @@ async fn change(errand: &Errand<'_>, order: &Order, detail: Option<&str>) -> Ste
         Some("payment") => payment(errand, order).await?,
         Some("note") => {
             let answer = Some(errand.text.trim()).filter(|_| errand.asked == "note");
-            let Some(note) = answer.or(errand.messages().rev().find_map(reading::note)) else {
+            let Some(note) = answer.or(errand.messages().rev().find_map(details::note)) else {
                 return errand.ask("change.ask_note", json!({}), "note", Vec::new());
             };
             OrderChange::Note { note: note.into() }
@@ -122,7 +122,7 @@ pub fn address_words(errand: &Errand<'_>) -> AddressWords {
             .filter(|text| AddressWords::read(text).is_empty());
         let asked = errand.asked == "recipient" || errand.asked == "phone";
         words.recipient = answers
-            .filter_map(reading::bare_name)
+            .filter_map(details::bare_name)
             .last()
             .filter(|_| asked)
             .map(String::from);
@@ -143,9 +143,7 @@ fn new_address(errand: &Errand<'_>, old: &shop::Address) -> Step<shop::Address> 
         () => "place",
     };
     let values = json!({"address": orders::address(errand, old)?, "again": errand.asked == part, "part": part});
-    Err(errand
-        .ask("change.ask_address", values, part, Vec::new())?
-        .into())
+    errand.ask_first("change.ask_address", values, part, Vec::new())
 }
 
 async fn saved_address(errand: &Errand<'_>) -> Step {
@@ -167,7 +165,7 @@ async fn saved_address(errand: &Errand<'_>) -> Step {
 
 /// The one saved method of the kind that the shopper names.
 pub async fn saved_method(errand: &Errand<'_>) -> Step<Option<PayWith>> {
-    let Some(kind) = reading::payment_kind(&errand.words()) else {
+    let Some(kind) = details::payment_kind(&errand.words()) else {
         return Ok(None);
     };
     let mut methods = errand.call::<ViewCustomer>(()).await?.payment_methods;
@@ -190,7 +188,7 @@ async fn payment(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
         return Ok(OrderChange::Payment { pay_with });
     }
     let kinds = errand.call::<HowToPay>(order.id.clone()).await?.kinds;
-    let named = reading::payment_kind(&errand.words());
+    let named = details::payment_kind(&errand.words());
     if let Some(kind) = named.filter(|kind| kinds.contains(kind)) {
         return Ok(OrderChange::Payment {
             pay_with: PayWith {
@@ -230,12 +228,10 @@ async fn payment(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
         let label = format!("{} {label}", orders::payment_kind(errand, way.kind)?);
         offers.push(Command::fill(PAY_WITH, json!(way).to_string()).offered_as(label.trim()));
     }
-    Err(errand
-        .ask(
-            "change.ask_payment",
-            json!({"refused": named.is_some()}),
-            PAY_WITH,
-            offers,
-        )?
-        .into())
+    errand.ask_first(
+        "change.ask_payment",
+        json!({"refused": named.is_some()}),
+        PAY_WITH,
+        offers,
+    )
 }

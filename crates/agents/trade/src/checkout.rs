@@ -4,6 +4,7 @@ use protocol::{
     bus::{Command, Outcome},
     v1::Link,
 };
+use reading::pattern;
 use serde_json::json;
 use service::{AgentError, Outcomes};
 use shop::{Checkout, CheckoutTerms, Order, OrderStatus, SaleState};
@@ -16,7 +17,6 @@ use crate::{
     cart, changing,
     errand::{Errand, Step},
     orders,
-    reading::pattern,
 };
 
 pub async fn propose(errand: &Errand<'_>) -> Step {

@@ -4,15 +4,20 @@ use std::ops::Deref;
 
 use jiff::Timestamp;
 use protocol::bus::{Command, Offer, Outcome};
+use reading::pattern;
 use serde_json::{Value, json};
 use service::{
     AgentError, Outcomes, Task,
     tools::{Tool, ToolError},
 };
 use shop::{Item, Line, Money, Product, Refusal, Variant, describe_options};
-use tools::{Store, slots, wording};
+use tools::{
+    Store, slots,
+    trade::{FindGoods, GoodsQuery},
+    wording,
+};
 
-use crate::{Trade, reading::pattern};
+use crate::Trade;
 
 pub type Step<T = Outcome> = Result<T, Stop>;
 
@@ -85,6 +90,14 @@ impl Errand<'_> {
         Ok(self.agent.gate.apply::<T>(self.task).await?)
     }
 
+    pub async fn products(&self, ids: Vec<String>) -> Step<Vec<Product>> {
+        let query = GoodsQuery {
+            ids,
+            clause: String::new(),
+        };
+        Ok(self.call::<FindGoods>(query).await?.by_id)
+    }
+
     /// Hands off at once, where no outside shop could do the errand.
     pub fn only_built_in(&self) -> Step<()> {
         if self.agent.outside {
@@ -139,6 +152,17 @@ impl Errand<'_> {
 
     pub fn ask(&self, key: &str, values: Value, slot: &str, offers: Vec<Offer>) -> Step {
         Ok(Outcome::ask(self.tell(key, values)?, slot, offers))
+    }
+
+    /// Stops for a question that has to be answered before the step has a value.
+    pub fn ask_first<T>(
+        &self,
+        key: &str,
+        values: Value,
+        slot: &str,
+        offers: Vec<Offer>,
+    ) -> Step<T> {
+        Err(self.ask(key, values, slot, offers)?.into())
     }
 
     pub fn offer(&self, label: &str, command: Command) -> Step<Offer> {

@@ -4,6 +4,7 @@ use protocol::{
     bus::{Command, Outcome},
     v1::Link,
 };
+use reading::pattern;
 use serde_json::{Value, json};
 use service::Outcomes;
 use shop::{
@@ -16,9 +17,9 @@ use tools::{
 };
 
 use crate::{
+    details::PayerWords,
     errand::{Errand, Step, Stop},
     orders,
-    reading::{PayerWords, pattern},
 };
 
 /// `personal` or `company`, from a tap.

@@ -1,33 +1,25 @@
 //! Finding out which item of an order should change, and into what.
 
 use protocol::bus::{Command, Outcome};
+use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
 use shop::{
     ItemChange, Line, Order, OrderChange,
-    pick::Pick,
     wanted::{self, Wanted},
 };
-use tools::{
-    slots,
-    trade::{FindGoods, GoodsQuery},
-    which,
-};
+use tools::slots;
 
 use crate::{
     changing::saved_method,
     errand::{Errand, Step},
-    reading::pattern,
+    orders,
     shelf::Shelf,
 };
 
 pub async fn items(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
     let line = line_meant(errand, order)?;
-    let query = GoodsQuery {
-        ids: vec![line.item.product_id.clone()],
-        clause: String::new(),
-    };
-    let products = errand.call::<FindGoods>(query).await?.by_id;
+    let products = errand.products(vec![line.item.product_id.clone()]).await?;
     let Some(product) = products.first() else {
         return Err(errand.done("refused.no_such_product", json!({}))?.into());
     };
@@ -91,29 +83,12 @@ fn line_meant<'a>(errand: &Errand<'_>, order: &'a Order) -> Step<&'a Line> {
     let chosen = errand
         .slot(slots::LINE)
         .and_then(|number| order.line(number.parse().ok()?));
-    match (chosen, &order.sale.lines[..]) {
-        (Some(line), _) | (_, [line]) => Ok(line),
-        (_, lines) => match which::line(
-            errand,
-            &errand.agent.policy,
-            std::slice::from_ref(order),
-            |_, _| true,
-        ) {
-            Pick::One(found) => Ok(found.line),
-            _ => {
-                let offer = |line: &Line| {
-                    Command::fill(slots::LINE, line.number.to_string())
-                        .offered_as(errand.name(&line.item))
-                };
-                Err(errand
-                    .ask(
-                        "change.which_line",
-                        json!({}),
-                        slots::LINE,
-                        lines.iter().map(offer).collect(),
-                    )?
-                    .into())
-            }
-        },
+    if let Some(line) = chosen.or_else(|| orders::line_named(errand, order)) {
+        return Ok(line);
     }
+    let offer = |line: &Line| {
+        Command::fill(slots::LINE, line.number.to_string()).offered_as(errand.name(&line.item))
+    };
+    let offers = order.sale.lines.iter().map(offer).collect();
+    errand.ask_first("change.which_line", json!({}), slots::LINE, offers)
 }

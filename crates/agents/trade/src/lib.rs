@@ -6,11 +6,11 @@ mod cart;
 mod cart_edits;
 mod changing;
 mod checkout;
+mod details;
 mod errand;
 mod invoices;
 mod item_changes;
 mod orders;
-mod reading;
 mod settling;
 mod shelf;
 

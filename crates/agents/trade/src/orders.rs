@@ -1,10 +1,11 @@
 //! Listing orders, and settling which one an errand is about.
 
 use protocol::bus::{Command, Outcome};
+use reading::pattern;
 use serde_json::{Value, json};
 use service::Outcomes;
 use shop::{
-    Address, Order, OrderStatus, PaymentKind,
+    Address, Line, Order, OrderStatus, PaymentKind,
     pick::{Found, Pick},
 };
 use tools::{
@@ -13,10 +14,7 @@ use tools::{
     slots, which, wording,
 };
 
-use crate::{
-    errand::{Errand, Step, Stop},
-    reading::pattern,
-};
+use crate::errand::{Errand, Step, Stop};
 
 const MAX_LISTED: usize = 10;
 
@@ -67,6 +65,22 @@ pub fn meant<'a>(
         .keep(slots::ORDER, "")
         .keep(slots::THING, "")
         .into())
+}
+
+/// The order's only line, or the one that the shopper's words single out.
+pub fn line_named<'a>(errand: &Errand<'_>, order: &'a Order) -> Option<&'a Line> {
+    if let [only] = &order.sale.lines[..] {
+        return Some(only);
+    }
+    match which::line(
+        errand,
+        &errand.agent.policy,
+        std::slice::from_ref(order),
+        |_, _| true,
+    ) {
+        Pick::One(found) => Some(found.line),
+        _ => None,
+    }
 }
 
 /// Makes whatever a step answers be about `order`.
@@ -186,8 +200,7 @@ fn status_asked_for(text: &str) -> Option<OrderStatus> {
 
 fn in_full(errand: &Errand<'_>, order: &Order) -> Step {
     let sale = &order.sale;
-    let off =
-        |line: &shop::Line| line.unit_price.minor * i64::from(line.quantity) - line.paid.minor;
+    let off = |line: &Line| line.unit_price.minor * i64::from(line.quantity) - line.paid.minor;
     let saved = shop::Money::new(sale.lines.iter().map(off).sum(), sale.total.currency);
     let values = json!({
         "order": describe(errand, order)?,

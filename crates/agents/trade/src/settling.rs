@@ -3,7 +3,7 @@
 use protocol::bus::Command;
 use serde_json::{Value, json};
 use service::{Outcomes, tools::Tool};
-use shop::{Changed, Order, OrderChange, SaleState};
+use shop::{Changed, Line, Order, OrderChange, SaleState};
 use tools::trade::{ChangeOrder, ChangeRequest, ChangeTerms, QuoteChange, SaveAddress};
 
 use crate::{
@@ -19,15 +19,7 @@ pub async fn propose(errand: &Errand<'_>, order: &Order, change: OrderChange) ->
     };
     let changed = errand.call::<QuoteChange>(request.clone()).await?;
     let mut values = describe(errand, &request.change, &changed)?;
-    values["before"] = match &request.change {
-        OrderChange::Items { changes, .. } => {
-            let lines = changes
-                .iter()
-                .filter_map(|change| order.line(change.line).cloned());
-            errand.goods(&lines.collect::<Vec<_>>())?.into()
-        }
-        _ => Value::Null,
-    };
+    values["before"] = errand.goods(&lines_changed(order, &request.change))?.into();
     values["lost_coupon"] = (changed.order.sale.coupons != order.sale.coupons).into();
     let text = errand.tell(&format!("propose.{}", kind(&request.change)), values)?;
     errand
@@ -79,19 +71,20 @@ fn kind(change: &OrderChange) -> &'static str {
     }
 }
 
+fn lines_changed(order: &Order, change: &OrderChange) -> Vec<Line> {
+    let OrderChange::Items { changes, .. } = change else {
+        return Vec::new();
+    };
+    let lines = changes.iter().filter_map(|change| order.line(change.line));
+    lines.cloned().collect()
+}
+
 fn describe(
     errand: &Errand<'_>,
     change: &OrderChange,
     Changed { order, settlement }: &Changed,
 ) -> Step<Value> {
     let sale = &order.sale;
-    let after = match change {
-        OrderChange::Items { changes, .. } => changes
-            .iter()
-            .filter_map(|change| order.line(change.line).cloned())
-            .collect(),
-        _ => Vec::new(),
-    };
     let minutes = match sale.state {
         SaleState::Unpaid { due_by } => checkout::minutes_until(errand, due_by),
         _ => 0,
@@ -100,7 +93,7 @@ fn describe(
         "order": orders::describe(errand, order)?,
         "address": orders::address(errand, &sale.address)?,
         "note": sale.note,
-        "after": errand.lines(&after),
+        "after": errand.lines(&lines_changed(order, change)),
         "pay_with": sale.pays_with().map(|way| orders::payment_kind(errand, way.kind)).transpose()?,
         "coupons": !sale.coupons.is_empty(),
         "refund": errand.price_if_any(settlement.refund),

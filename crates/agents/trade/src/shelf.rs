@@ -1,6 +1,7 @@
 //! Settling which variant of a product the shopper wants.
 
 use protocol::bus::{Command, Offer, Outcome};
+use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
 use shop::{
@@ -9,10 +10,7 @@ use shop::{
 };
 use tools::{slots, which::MAX_OFFERS};
 
-use crate::{
-    errand::{Errand, Step, Stop},
-    reading::pattern,
-};
+use crate::errand::{Errand, Step, Stop};
 
 /// Option values chosen by tapping.
 pub const OPTIONS: &str = "options";

@@ -1,6 +1,8 @@
 //! Whom an invoice is for.
 
-use super::{captured, pattern, tidy};
+use reading::pattern;
+
+use super::{captured, tidy};
 
 /// The parts that were given.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -13,7 +15,7 @@ pub struct PayerWords {
 impl PayerWords {
     pub fn read(text: &str) -> Self {
         let numbers = pattern!(
-            r"(?i)(?:税号|识别号|信用代码|\btax ?(?:id|number|no|code)|\bvat ?(?:id|number|no)?)[^0-9a-z]{0,6}(?:is |to |should be )?([a-z]{0,3}[0-9][0-9a-z-]{3,30})|(?-u:\b)([0-9][0-9a-z]{14,19})(?-u:\b)"
+            r"(?i)(?:税号|识别号|信用代码|\btax ?(?:id|number|no|code)|\bvat ?(?:id|number|no)?)[^0-9a-z]{0,6}(?:is |to |should be )?([a-z]{0,3}[0-9][0-9a-z-]{3,30})|\b([0-9][0-9a-z]{14,19})\b"
         );
         let tax_number = captured(numbers, text).map(str::to_ascii_uppercase);
         let rest = numbers.replace(text, ",");
@@ -23,7 +25,8 @@ impl PayerWords {
         let personal = pattern!(r"(?i)个人|私人|本人|personal|individual|myself|my (?:own )?name");
         let corporate = pattern!(r"(?i)公司|单位|企业|company|business|corporate|firm\b");
         // "From personal to company": the later word counts.
-        let last = |words: &regex::Regex| words.find_iter(&rest).last().map(|found| found.start());
+        let last =
+            |words: &reading::Regex| words.find_iter(&rest).last().map(|found| found.start());
         let company = match (last(personal), last(corporate)) {
             _ if firm.is_some() || tax_number.is_some() => Some(true),
             (None, None) => None,

@@ -1,9 +1,10 @@
 //! A place, a recipient and a phone number, in whatever order they were typed.
 
+use reading::pattern;
 use shop::Address;
 use text::is_han;
 
-use super::{captured, pattern, tidy};
+use super::{captured, tidy};
 
 const SURNAMES: &str = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦傅方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤欧";
 
@@ -18,7 +19,7 @@ pub struct AddressWords {
 impl AddressWords {
     pub fn read(text: &str) -> Self {
         let phones = pattern!(
-            r"(?i)(?:(?:联系)?(?:电话|手机)(?:号码?)?|\b(?:phone|tel|mobile)(?: number)?)?(?:改成|改为|换成|是|\sis|\sto)?[\s:：]*(\+\d[\d -]{8,16}\d|(?-u:\b)(?:1\d{2}[ -]?\d{4}[ -]?\d{4}|0\d{2,4}[ -]?\d{6,8}|\d{3}[ -]?\d{3}[ -]?\d{4})(?-u:\b))"
+            r"(?i)(?:(?:联系)?(?:电话|手机)(?:号码?)?|\b(?:phone|tel|mobile)(?: number)?)?(?:改成|改为|换成|是|\sis|\sto)?[\s:：]*(\+\d[\d -]{8,16}\d|\b(?:1\d{2}[ -]?\d{4}[ -]?\d{4}|0\d{2,4}[ -]?\d{6,8}|\d{3}[ -]?\d{3}[ -]?\d{4})\b)"
         );
         let recipients = pattern!(
             r"(?:收件人|收货人|联系人|姓名|名字)(?:姓名|名字)?(?:改成|改为|换成|是|写|叫)[\s:：]*([\p{Han}A-Za-z·]{2,10})|(?:收件人|收货人|联系人|姓名)[\s:：]+([\p{Han}A-Za-z·]{2,10})|(?i:\b(?:recipient|name|attn)(?: name)?(?: on [\w ]+?)?(?: is| to| should be|:)?)\s+(\p{Lu}[\p{L}'-]+(?: \p{Lu}[\p{L}'-]+){0,2})"
@@ -116,7 +117,7 @@ fn looks_like_a_place(piece: &str) -> bool {
 /// A courier needs more than a town.
 fn is_complete(place: &str) -> bool {
     let detailed =
-        pattern!(r"\d|[一二三四五六七八九十]+[号栋幢楼]|小区|大厦|大学|花园|广场|公寓|村");
+        pattern!(r"\p{Nd}|[一二三四五六七八九十]+[号栋幢楼]|小区|大厦|大学|花园|广场|公寓|村");
     place.chars().count() >= 6 && detailed.is_match(place)
 }
 

@@ -9,18 +9,8 @@ mod payer;
 
 pub use address::AddressWords;
 pub use payer::PayerWords;
-use regex::Regex;
+use reading::{Regex, pattern};
 use shop::{CancelReason, PaymentKind};
-
-/// Compiles a pattern on first use.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        static PATTERN: std::sync::LazyLock<regex::Regex> =
-            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
-        &*PATTERN
-    }};
-}
-pub(crate) use pattern;
 
 fn captured<'a>(pattern: &Regex, text: &'a str) -> Option<&'a str> {
     Some(
@@ -79,9 +69,9 @@ pub fn cancel_reason(text: &str) -> CancelReason {
 /// A word in capitals with a digit in it, or any word introduced as a code.
 pub fn coupon_code(text: &str) -> Option<String> {
     let introduced = pattern!(
-        r"(?i:code|coupon|voucher|券|码)\s*(?:is|是|[:：])?\s*([A-Za-z]+[0-9][A-Za-z0-9]*|[A-Z]{4,}(?-u:\b))"
+        r"(?i:code|coupon|voucher|券|码)\s*(?:is|是|[:：])?\s*([A-Za-z]+[0-9][A-Za-z0-9]*|[A-Z]{4,}\b)"
     );
-    let bare = pattern!(r"(?-u:\b)([A-Za-z]{3,}[0-9]{1,4})(?-u:\b)");
+    let bare = pattern!(r"\b([A-Za-z]{3,}[0-9]{1,4})\b");
     captured(introduced, text)
         .or_else(|| captured(bare, text))
         .map(str::to_ascii_uppercase)
