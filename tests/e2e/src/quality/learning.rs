@@ -9,9 +9,12 @@ const JARGON: [&str; 3] = [
     "I need my zorblat docket",
 ];
 
+/// Waiting for a replica to retrain takes more messages than a shopper may send in a minute.
+const UNLIMITED: Settings = &[("messages_a_minute", "1000000")];
+
 #[tokio::test]
 async fn a_retrained_model_goes_live_everywhere_unless_it_does_worse() {
-    let shop = Shop::up(STAFFED).await;
+    let shop = Shop::up(&[STAFFED, UNLIMITED].concat()).await;
     let _second_replica = shop.service("intent").await;
     let mut shopper = shop.customer().await;
     let mut read = async |text: &str| {
