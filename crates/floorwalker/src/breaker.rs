@@ -12,6 +12,7 @@ const HOLDER: &str = "command line";
 pub enum Command {
     /// Stop every replica from calling an agent, until it is closed again
     Open {
+        /// Such as trade or after-sales
         agent: String,
         /// A note for other staff
         #[arg(long, default_value = "")]
@@ -21,6 +22,7 @@ pub enum Command {
     },
     /// Lift every hold on an agent's breaker
     Close {
+        /// Such as trade or after-sales
         agent: String,
         #[command(flatten)]
         choice: Choice,

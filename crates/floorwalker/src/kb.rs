@@ -46,6 +46,7 @@ enum Command {
     /// Give a version a share of the new sessions
     Canary {
         version: String,
+        /// From 0 to 100
         #[arg(value_parser = clap::value_parser!(u8).range(0..=100))]
         percent: u8,
     },
@@ -59,6 +60,7 @@ enum Command {
     Discard { version: String },
     /// List the questions that nothing answered, the most frequent first
     Unanswered {
+        /// How many to list
         #[arg(long, default_value_t = 50)]
         limit: u32,
     },
@@ -73,6 +75,7 @@ struct InVersion {
 
 #[derive(clap::Args)]
 struct Document {
+    /// Its name, as `kb list` shows it
     document: String,
     #[command(flatten)]
     of: InVersion,

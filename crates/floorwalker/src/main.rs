@@ -31,9 +31,9 @@ use service::Settings;
 
 /// Customer service for an online shop.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = "To try it: floorwalker up --demo")]
 struct Arguments {
-    /// Where the private servers keep their data [default: .floorwalker]
+    /// The folder with the shop's data, its keys and its private servers [default: .floorwalker]
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
     #[command(subcommand)]
@@ -42,20 +42,38 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Run everything in this process, with private servers for those whose URL is not set
+    /// Run everything. It starts its own NATS, Redis and PostgreSQL, unless the settings name yours
     Up(up::Arguments),
-    /// Talk to it in the terminal
+    /// Talk to it as a shopper, in the terminal
     Chat(chat::Arguments),
-    /// Bring the database up to date, and prepare the data directory for the separate binaries
-    Migrate(migrate::Arguments),
+    /// Print every setting with its default, as a floorwalker.toml to edit
+    Settings,
     /// Check the settings, the servers and the models
     Doctor,
+    /// Load products, customers, orders or shipments from a file
+    #[command(subcommand)]
+    Import(Import),
+    /// Manage the documents that shoppers' questions are answered from
+    Kb(kb::Arguments),
+    /// Load the rules of sale and the coupons from a TOML file
+    Sales(sales::Arguments),
+    /// Check, sync or try out a connection to the merchant's own order system
+    #[command(subcommand)]
+    Shop(outside::Command),
+    /// Manage the accounts with which staff sign in to the workbench
+    #[command(subcommand)]
+    Staff(staff::Command),
+    /// Bring the database up to date, and prepare the data directory for the separate binaries
+    Migrate(migrate::Arguments),
+    /// Write each service's credentials and the servers' accounts, for Compose or Kubernetes
+    Secrets(secrets::Arguments),
     /// Write the database to a new file, while the shop runs or not
     Backup(backup::Arguments),
     /// Load a backup into a new data directory, or the empty database at database_url
     Restore(backup::Arguments),
-    /// Write each service's credentials and the servers' accounts, for Compose or Kubernetes
-    Secrets(secrets::Arguments),
+    /// Export or erase what is stored about a customer
+    #[command(subcommand)]
+    Customer(customer::Command),
     /// Open or close an agent's breaker on every replica
     #[command(subcommand)]
     Breaker(breaker::Command),
@@ -65,31 +83,13 @@ enum Command {
     Replay(replay::Arguments),
     /// Print a context for the NATS CLI, whose user can replay and cannot make a live call
     NatsContext,
+    /// Draw the flows' state machines, as Markdown with Mermaid diagrams
+    Flows(up::Choice),
+    /// List the agents' tools and their schemas, as JSON
+    Tools(up::Choice),
     /// Score the product on your own files
     #[command(subcommand)]
     Eval(eval::Command),
-    /// Manage the documents that shoppers' questions are answered from
-    Kb(kb::Arguments),
-    /// Manage the accounts with which staff sign in to the workbench
-    #[command(subcommand)]
-    Staff(staff::Command),
-    /// Export or erase what is stored about a customer
-    #[command(subcommand)]
-    Customer(customer::Command),
-    /// Load the rules of sale and the coupons from a TOML file
-    Sales(sales::Arguments),
-    /// Check, sync or try out a connection to the merchant's own order system
-    #[command(subcommand)]
-    Shop(outside::Command),
-    /// Draw the flows' state machines, as Markdown with Mermaid diagrams
-    Flows(up::Choice),
-    /// Load the shop's files
-    #[command(subcommand)]
-    Import(Import),
-    /// List the settings
-    Settings,
-    /// List the agents' tools and their schemas, as JSON
-    Tools(up::Choice),
 }
 
 #[derive(Subcommand)]

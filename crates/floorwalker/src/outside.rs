@@ -34,6 +34,7 @@ pub enum Command {
     },
     /// Serve the contract with the demo's goods, to callers who bear `shop_key`
     Example {
+        /// Where to serve it
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:50051")]
         listen: SocketAddr,
         /// Declare no writes

@@ -36,7 +36,7 @@ fn each_limit_of_a_file_holds() {
     };
     let coupons = (
         "[rules]",
-        "[[coupons]]\ncode = 'C#'\ntitle.en = 'a'\noffer = { kind = 'fixed', off = 1 }",
+        "[[coupons]]\ncode = 'CODE#'\ntitle.en = 'a'\noffer = { kind = 'fixed', off = 1 }",
     );
     let lines = (
         "Order,Customer ID,Date,Product,Price",
