@@ -74,7 +74,11 @@ fn web_pages(settings: &service::Settings) -> anyhow::Result<axum::Router> {
     pages::routes(settings, &texts, pages::Application::Shop)
 }
 
-pub async fn run(context: Context) -> anyhow::Result<()> {
+pub fn run(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let texts = text::texts!(
         "../../texts",
         "orchestrator",

@@ -80,7 +80,11 @@ fn common_jobs<'a, B: Backend>(
     jobs
 }
 
-pub async fn run(context: Context) -> anyhow::Result<()> {
+pub fn run(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let database = &context.database;
     let settings: ShopSettings = context.settings.section()?;
     let demo = context.settings.demo;

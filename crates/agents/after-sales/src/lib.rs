@@ -30,7 +30,11 @@ struct AfterSales {
     texts: Texts,
 }
 
-pub async fn run(context: Context) -> anyhow::Result<()> {
+pub fn run(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let store = Store::open(&context)?;
     let agent = AfterSales {
         policy: store.policy.clone(),

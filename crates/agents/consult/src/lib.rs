@@ -38,7 +38,11 @@ pub use question::{Certainty, Question};
 /// A promotion or a rollback reaches every replica within this time.
 const FOLLOW_EVERY: Duration = Duration::from_millis(250);
 
-pub async fn run(context: Context) -> anyhow::Result<()> {
+pub fn run(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let encoder = Encoder::shared(&context.settings.encoder);
     let base = KnowledgeBase::new(context.database.clone());
     let handbook = Arc::new(Handbook::default());

@@ -28,7 +28,11 @@ struct Intent {
     vocabulary: Arc<ArcSwap<Vocabulary>>,
 }
 
-pub async fn run(context: service::Context) -> anyhow::Result<()> {
+pub fn run(context: service::Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: service::Context) -> anyhow::Result<()> {
     let flows = Vec::from_iter(
         context
             .settings

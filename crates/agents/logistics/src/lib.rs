@@ -29,7 +29,11 @@ struct Logistics {
     texts: Texts,
 }
 
-pub async fn run(context: Context) -> anyhow::Result<()> {
+pub fn run(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let store = Store::open(&context)?;
     let forecast = Arc::<ArcSwap<Forecast>>::default();
     let agent = Logistics {

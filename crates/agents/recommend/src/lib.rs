@@ -18,7 +18,11 @@ use self::tools::Showroom;
 pub use self::tools::descriptions;
 use self::{catalogue::Feed, turn::Recommend};
 
-pub async fn run(context: Context) -> anyhow::Result<()> {
+pub fn run(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let texts = text::texts!(
         "../../../texts",
         "recommend",

@@ -32,7 +32,11 @@ struct Trade {
     outside: bool,
 }
 
-pub async fn run(context: Context) -> anyhow::Result<()> {
+pub fn run(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let store = Store::open(&context)?;
     let texts = text::texts!(
         "../../../texts",

@@ -16,6 +16,6 @@ pub mod tools;
 pub use agent::{Agent, AgentError, Outcomes, Task, serve};
 pub use context::{Context, connect_database, connect_nats};
 pub use leaving::until_stopped;
-pub use process::{Signals, main, run};
+pub use process::{Serving, Signals, main, run};
 pub use records::{TURN_STREAM_LIFETIME, turn_stream};
 pub use settings::{Secret, Settings, parse};

@@ -4,6 +4,7 @@ use std::{net::SocketAddr, process::ExitCode};
 
 use anyhow::Context as _;
 use axum::{Router, http::StatusCode, routing::get};
+use futures::future::LocalBoxFuture;
 use tokio::{
     net::TcpListener,
     runtime::Builder,
@@ -15,6 +16,9 @@ use crate::{Context, Settings, private, telemetry};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A service at work. Boxed, it is compiled once in its library, and not again in each binary that runs it.
+pub type Serving = LocalBoxFuture<'static, anyhow::Result<()>>;
 
 /// Two things that happen once to a service: it becomes ready, and it is told to stop.
 #[derive(Clone, Default)]
@@ -60,9 +64,18 @@ impl Signals {
 /// The whole `main` of a service's own binary. `A` is its application's own settings.
 pub fn main<A: clap::Args>(
     name: &'static str,
-    service: impl AsyncFnOnce(Context) -> anyhow::Result<()>,
+    service: impl AsyncFnOnce(Context) -> anyhow::Result<()> + 'static,
 ) -> ExitCode {
-    let finished = Settings::load::<A>().and_then(|settings| {
+    let service = |context| -> Serving { Box::pin(async move { service(context).await }) };
+    run_alone(name, Settings::load::<A>(), Box::new(service))
+}
+
+fn run_alone(
+    name: &'static str,
+    settings: anyhow::Result<Settings>,
+    service: Box<dyn FnOnce(Context) -> Serving>,
+) -> ExitCode {
+    let finished = settings.and_then(|settings| {
         anyhow::ensure!(
             std::env::args_os().len() == 1,
             "this takes no arguments; it reads FLOORWALKER_* variables, which `floorwalker settings` lists"
