@@ -21,6 +21,8 @@ use crate::bus::lock;
 const MAX_TURNS: u32 = 8192;
 /// The least limit while turns are late.
 const STRAINED_FLOOR: u32 = 32;
+/// So many turns shed by agents end a window early.
+const SURGE: u32 = 8;
 const WINDOW: Duration = Duration::from_secs(1);
 const ERRANDS_REMEMBERED: usize = 1 << 14;
 
@@ -59,6 +61,12 @@ struct Window {
     refused: u32,
 }
 
+impl Window {
+    fn is_shedding(&self) -> bool {
+        self.shed > self.answered / 2
+    }
+}
+
 /// A turn's place, until dropped.
 pub struct Pass {
     door: Arc<Door>,
@@ -95,7 +103,9 @@ impl Door {
     ) -> Result<Pass, ApiError> {
         let mut state = lock(&self.state);
         let in_flight = self.in_flight.get() as u32;
-        if now >= state.since + WINDOW {
+        // A surge cannot wait for the window's end.
+        let surging = !state.strained && state.window.shed >= SURGE && state.window.is_shedding();
+        if now >= state.since + WINDOW || surging && now > state.since {
             self.adjust(&mut state, in_flight, now);
         }
         let extra = in_flight >= state.limit;
@@ -112,20 +122,21 @@ impl Door {
 
     fn adjust(&self, state: &mut State, in_flight: u32, now: Instant) {
         let window = std::mem::take(&mut state.window);
-        let late = window.shed > window.answered / 2
-            || window.plain_time > self.budget * window.plain * 4 / 3;
+        let late = window.is_shedding() || window.plain_time > self.budget * window.plain * 4 / 3;
         // Once strained it stays so while it refuses, or each return to the floor would let in a crowd.
         state.strained =
-            in_flight >= STRAINED_FLOOR && (late || state.strained && window.refused > 0);
-        let floor = if state.strained {
-            STRAINED_FLOOR.min(self.floor)
+            late && in_flight >= STRAINED_FLOOR || state.strained && window.refused > 0;
+        let (floor, budget) = if state.strained {
+            // Far enough from late that the door does the refusing, and not an agent after a wait.
+            (STRAINED_FLOOR.min(self.floor), self.budget / 2)
         } else {
             // Slow turns end in waves, and a lull between two is no reason to take back room that is in use.
-            self.floor.max(state.limit.min(in_flight.saturating_mul(2)))
+            let in_use = state.limit.min(in_flight.saturating_mul(2));
+            (self.floor.max(in_use), self.budget)
         };
         // Little's law: turns in hand are turns a second times the time that each may take.
         let sustained =
-            (self.budget * window.answered + window.waited).div_duration_f64(now - state.since);
+            (budget * window.answered + window.waited).div_duration_f64(now - state.since);
         state.limit = (sustained as u32).min(MAX_TURNS).max(floor);
         state.since = now;
     }
@@ -270,6 +281,16 @@ mod tests {
                 .collect();
             assert!(burst.iter().all(Result::is_ok));
         }
+    }
+
+    #[test]
+    fn agents_that_shed_close_the_door_within_the_window() {
+        let mut shop = Shop::new();
+        let mut passes = Vec::from_iter((0..200).flat_map(|_| shop.door.admit(shop.now, || false)));
+        passes.drain(..SURGE as usize).for_each(Pass::shed);
+        shop.now += TICK;
+        assert!(shop.door.admit(shop.now, || false).is_err());
+        assert!(shop.door.admit(shop.now, || true).is_ok());
     }
 
     #[test]

@@ -63,6 +63,12 @@ impl Errand {
             due: Some(now + settings.agent_timeout * 2 / 3),
         }
     }
+
+    /// For reading the message, which must leave time for the agent after it.
+    pub fn for_reading(self, settings: &Settings) -> Self {
+        let due = self.due.map(|due| due - settings.agent_timeout / 6);
+        Self { due, ..self }
+    }
 }
 
 impl Bus {

@@ -28,9 +28,11 @@ struct State {
     /// Fewer while calls slow each other down, so that they wait here, where priority counts, and time nothing out.
     seats: f32,
     taken: u32,
-    /// How long a call has kept its seat, of late.
-    stay: Duration,
-    /// The same for calls that had little company. A slow outside service shows here too, and a crowd does not.
+    /// The time from one finished call to the next, in a crowd. A lone call's time says nothing about that.
+    pace: Duration,
+    /// When a call last finished, or the crowd began.
+    progress: Option<Instant>,
+    /// How long calls that had little company keep their seats. A slow outside service shows here, and a crowd does not.
     quiet_stay: Duration,
     /// By priority, then arrival.
     waiting: BTreeMap<(u32, u64), Waiter>,
@@ -83,7 +85,7 @@ impl Queue {
     fn shed(&self, state: &mut State, now: Instant) {
         while let Some((_, last)) = state.waiting.last_key_value() {
             let length = state.waiting.len();
-            let finished = now + state.stay + state.stay * length as u32 / state.seats as u32;
+            let finished = now + state.pace * (state.taken + length as u32);
             if length <= MAX_WAITING && finished <= last.due {
                 break;
             }
@@ -95,7 +97,11 @@ impl Queue {
     fn leave(self: &Arc<Self>, seat: &Seat) {
         let (mut state, now) = (self.state(), Instant::now());
         let stayed = now - seat.since;
-        state.stay = (state.stay * 15 + stayed) / 16;
+        if let Some(progress) = state.progress.take() {
+            // One stall is no pace.
+            let gap = (now - progress).min(self.long_stay / 4);
+            state.pace = (state.pace * 31 + gap) / 32;
+        }
         if seat.quiet {
             state.quiet_stay = (state.quiet_stay * 3 + stayed) / 4;
         }
@@ -103,10 +109,11 @@ impl Queue {
         state.seats = (state.seats + if crowded { -0.75 } else { 0.25 })
             .clamp(self.fewest_seats() as f32, self.most_seats as f32);
         state.taken -= 1;
+        state.progress = (state.taken >= self.fewest_seats()).then_some(now);
         while state.taken < state.seats as u32
             && let Some((_, next)) = state.waiting.pop_first()
         {
-            if now + state.stay <= next.due
+            if now + state.pace * (state.taken + 1) <= next.due
                 && let Err(mut unwanted) = next.seat.send(self.seat(&mut state, now))
             {
                 // Its call has given up, and a seat that was never taken is not left.
@@ -114,11 +121,14 @@ impl Queue {
                 state.taken -= 1;
             }
         }
-        self.shed(&mut state, now);
+        self.depth.set(state.waiting.len() as i64);
     }
 
     fn seat(self: &Arc<Self>, state: &mut State, since: Instant) -> Seat {
         state.taken += 1;
+        if state.taken >= self.fewest_seats() {
+            state.progress.get_or_insert(since);
+        }
         Seat {
             queue: Some(self.clone()),
             since,
@@ -156,7 +166,7 @@ mod tests {
     #[tokio::test]
     async fn an_urgent_call_goes_first_and_pushes_out_the_one_that_it_makes_late() {
         let queue = Queue::new(1, HOUR, Gauge::default());
-        queue.state().stay = HOUR;
+        queue.state().pace = HOUR;
         let due = Instant::now() + HOUR * 7 / 2;
         let working = queue.enter(50, Instant::now()).await;
         assert!(working.is_some(), "a free seat is never refused");
@@ -193,6 +203,26 @@ mod tests {
         };
         assert!(seats_after(|company| 100 * company as u32).await < 32.0);
         assert_eq!(seats_after(|_| 2000).await, 64.0);
+    }
+
+    #[tokio::test]
+    async fn the_pace_is_learnt_in_a_crowd_and_not_from_lone_calls() {
+        let gap = Duration::from_millis(20);
+        let pace_among = async |company| {
+            let (queue, mut seats) = (Queue::new(64, HOUR, Gauge::default()), Vec::new());
+            for _ in 0..200 {
+                while seats.len() < company {
+                    seats.push(queue.enter(0, Instant::now()).await);
+                }
+                if let Some(progress) = &mut queue.state().progress {
+                    *progress -= gap;
+                }
+                seats.pop();
+            }
+            queue.state().pace
+        };
+        assert_eq!(pace_among(1).await, Duration::ZERO);
+        assert!(pace_among(16).await > gap * 9 / 10);
     }
 
     #[tokio::test]

@@ -1,28 +1,24 @@
-//! Drives the engine through one message: makes the calls that it asks for, and stores what it decides.
+//! Drives the engine through one message: makes the calls that it asks for.
+
+mod storing;
 
 use std::time::Duration;
 
-use dialogue::{Ending, Moment, Note, Part, Step, StepError, Turn};
+use dialogue::{Moment, Note, Part, Step, StepError, Turn};
 use futures::future::join_all;
-use jiff::Timestamp;
 use protocol::{
     ApiError, ErrorCode,
     bus::{Call, CallRecord, Command, Dialogue, Outcome, TurnRecord, command::Kind, flow::Wait},
-    v1::{HandoffSummary, Reply, SendRequest},
+    v1::{Reply, SendRequest},
 };
 use service::tools::operation;
 use text::Language;
-use tokio::{sync::mpsc, time::timeout};
+use tokio::sync::mpsc;
 
 use super::intake::remember;
 use crate::{
-    INTENT_AGENT, Runtime, Shopper,
-    bus::Errand,
-    door,
-    handoff::{Desk, summary},
-    open_flows,
+    INTENT_AGENT, Runtime, Shopper, bus::Errand, door, handoff::summary, open_flows,
     sessions::Lease,
-    wording::add_paragraph,
 };
 
 /// The priorities of reading a message, whose flow is not yet known.
@@ -170,24 +166,6 @@ impl<'a> Conversation<'a> {
         self.calls.iter().any(shed) && self.calls.iter().all(idle)
     }
 
-    /// Queues the conversation, and adds to the reply what happens next.
-    async fn fetch_a_person(&self, reply: &mut Reply, summary: HandoffSummary) {
-        let (runtime, own_staff) = (self.runtime, self.request.own_staff);
-        let handoff = reply.handoff.get_or_insert_default();
-        handoff.summary = Some(runtime.summarise(&handoff.reason, summary));
-        let mut queued = None;
-        if !own_staff {
-            let session = (&*self.shopper.id, &*self.request.session_id);
-            let enqueue = Desk::enqueue(&runtime.context.database, session, self.language, handoff);
-            queued = self.in_database(enqueue).await;
-        }
-        let now = Timestamp::from_millisecond(self.now).unwrap_or_default();
-        let outlook = runtime
-            .desk
-            .outlook(handoff, queued, own_staff, self.language, now);
-        add_paragraph(&mut reply.text, outlook);
-    }
-
     /// Gives the engine the message's commands, and returns the language that its words show.
     async fn read_message(&mut self, turn: &mut Turn<'_>) -> Option<Language> {
         if apply_unread(turn, self.request) {
@@ -216,7 +194,7 @@ impl<'a> Conversation<'a> {
                 INTENT_AGENT,
                 priority,
                 self.complete(call),
-                self.errand,
+                self.errand.for_reading(&self.runtime.context.settings),
                 drop,
             )
             .await;
@@ -337,59 +315,6 @@ impl<'a> Conversation<'a> {
                 .saturating_add(used.completion_tokens);
         }
         self.calls.push(record);
-    }
-
-    /// A failure here costs no safety: a lapsed proposal is out of the session already, and its row expires.
-    async fn store(&self, ending: &mut Ending) {
-        for fault in &ending.faults {
-            tracing::error!("{fault}");
-        }
-        if ending.lapsed.is_empty() && ending.saved.is_empty() && ending.closed.is_empty() {
-            return;
-        }
-        let change = open_flows::Change {
-            customer_id: self.shopper.id.clone(),
-            saved: std::mem::take(&mut ending.saved),
-            closed: std::mem::take(&mut ending.closed),
-            lapsed: std::mem::take(&mut ending.lapsed),
-        };
-        if self.in_database(self.runtime.keeper.call(change)).await == Some(false) {
-            ending
-                .parts
-                .retain(|part| !matches!(part, Part::Note(Note::Declined(_) | Note::Stopped(_))));
-            ending.parts.insert(0, Part::Note(Note::TooLate));
-        }
-    }
-
-    /// A yes that finds no proposal may have counted already, in a turn that Redis has lost.
-    async fn recall_consent(&self, ending: &mut Ending, first_turn: bool) {
-        let stray = ending.parts.iter_mut().find(|part| match part {
-            Part::Note(Note::Chat(kind)) => first_turn && kind == dialogue::ACKNOWLEDGED,
-            part => matches!(part, Part::Note(Note::NothingToConfirm(_))),
-        });
-        let Some(stray) = stray else { return };
-        let consented = operation::consented_by(
-            &self.runtime.context.database,
-            &self.shopper.id,
-            &self.request.session_id,
-            &self.request.message_id,
-        );
-        if self.in_database(consented).await == Some(true) {
-            *stray = Part::Note(Note::TooLate);
-        }
-    }
-
-    async fn in_database<T>(
-        &self,
-        query: impl Future<Output = Result<T, impl ToString>>,
-    ) -> Option<T> {
-        let cause = match timeout(self.runtime.context.settings.agent_timeout, query).await {
-            Ok(Ok(answer)) => return Some(answer),
-            Ok(Err(error)) => error.to_string(),
-            Err(elapsed) => elapsed.to_string(),
-        };
-        tracing::warn!("PostgreSQL: {cause}");
-        None
     }
 }
 
