@@ -210,17 +210,13 @@ impl Consult {
     ) -> Result<Answer, AgentError> {
         let listing = self.listings.get(product, task.language());
         // Most questions are a topic and nothing else, and need no vectors.
-        let by_words = Question::by_words(asking.text);
+        let by_words = Question::new(asking.text, None, &self.encoder);
         let (mut certainty, mut quoted) = listing.answer(&by_words);
         if !by_words.is_only_about(quoted.first().map_or("", |fact| &fact.label))
             && listing.encode(&self.encoder).await.is_ok()
         {
-            let question = Question::new(
-                asking.text,
-                asking.vector(&self.encoder).await,
-                &self.encoder,
-            )
-            .await;
+            let vector = asking.vector(&self.encoder).await;
+            let question = Question::new(asking.text, vector, &self.encoder);
             (certainty, quoted) = listing.answer(&question);
         }
         let answer = match certainty {

@@ -34,6 +34,10 @@ impl<'a> Asking<'a> {
         }
     }
 
+    pub(crate) fn is_encoded(&self) -> bool {
+        self.vector.initialized()
+    }
+
     /// `None` without an encoder.
     pub(crate) async fn vector(&self, encoder: &Encoder) -> Option<&[f32]> {
         let encode = async || encoder.query(self.text).await.ok();

@@ -146,7 +146,7 @@ pub(crate) struct Search {
     pub(crate) session_id: String,
     /// The version that the session is on.
     pub(crate) version: Option<String>,
-    /// The question's vector if it is known. It only saves work, so the audit leaves it out.
+    /// The question's vector, which the audit leaves out. Without it the search is by words.
     #[serde(skip)]
     pub(crate) vector: Option<Vec<f32>>,
 }
@@ -162,8 +162,7 @@ impl Tool for SearchHandbook {
     const CALLERS: &[&str] = &["consult"];
 
     async fn run(desk: &Desk, caller: &Caller<'_>, search: Search) -> ToolResult<Found, Desk> {
-        let question =
-            Question::new(&search.question, search.vector.as_deref(), &desk.encoder).await;
+        let question = Question::new(&search.question, search.vector.as_deref(), &desk.encoder);
         let session = format!("{}/{}", caller.customer_id, search.session_id);
         let had = search.version.as_deref();
         Ok(desk

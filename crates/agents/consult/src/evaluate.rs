@@ -90,7 +90,8 @@ pub async fn retrieval(
         } else {
             Language::En
         };
-        let question = Question::new(text, None, encoder).await;
+        let vector = encoder.query(text).await.ok();
+        let question = Question::new(text, vector.as_deref(), encoder);
         let hits = passage::search(&index, &question, language, |_| true);
         ranks.extend(
             hits.iter()
@@ -122,7 +123,8 @@ pub async fn answers(
         if encoder.model().is_ok() {
             listing.encode(encoder).await?;
         }
-        let question = Question::new(&text, None, encoder).await;
+        let vector = encoder.query(&text).await.ok();
+        let question = Question::new(&text, vector.as_deref(), encoder);
         let (certainty, quoted) = listing.answer(&question);
         let answerable = usize::from(facts.iter().any(|(_, answers)| *answers));
         asked[answerable] += 1;

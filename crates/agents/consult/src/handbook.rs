@@ -13,7 +13,6 @@ use text::Language;
 
 use crate::passage::{self, Passage, Quote, RUNNER_UP, passage_id};
 use crate::question::{Certainty, Question};
-use crate::topics::Topics;
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Found {
@@ -21,6 +20,8 @@ pub struct Found {
     pub certainty: Certainty,
     /// Whether the best passage's heading names a topic of the question.
     pub on_topic: bool,
+    /// Whether it answers, and its heading alone names just the question's topics, so that meaning can add nothing.
+    pub is_plain: bool,
     pub quotes: Vec<Quote>,
 }
 
@@ -83,8 +84,7 @@ impl Handbook {
         let in_force =
             |passage: &Passage| version.is_some_and(|v| v.quotes(passage.revision.id, now));
         let mut hits = passage::search(&self.index, question, language, in_force);
-        let heading = |hit: &Hit<Passage>| Topics::of(hit.document.heading());
-        let certainty = |hit: &Hit<Passage>| question.certainty(hit, &heading(hit));
+        let certainty = |hit: &Hit<Passage>| question.certainty(hit, &hit.document.topics);
         // If the best is unrelated, a later one may do. In the other language it has to be sure.
         if hits
             .first()
@@ -103,13 +103,19 @@ impl Handbook {
                 && hit.document.chunk.text != best.document.chunk.text
                 && certainty(hit) == Certainty::Answers
         });
+        let is_headed = |hit: &&Hit<Passage>| {
+            hit.document.language == language && question.is_headed_by(&hit.document.topics)
+        };
         let quoted = best.into_iter().chain(runner_up.map(|(_, hit)| hit));
         Found {
             version: version
                 .map(|version| version.name.clone())
                 .unwrap_or_default(),
             certainty: best.map_or(Certainty::Unrelated, certainty),
-            on_topic: best.is_some_and(|best| question.label_bonus(&heading(best)) > 0.0),
+            on_topic: best.is_some_and(|best| question.label_bonus(&best.document.topics) > 0.0),
+            is_plain: best
+                .is_some_and(|best| is_headed(&best) && certainty(best) == Certainty::Answers)
+                && hits.iter().filter(is_headed).count() == 1,
             quotes: quoted
                 .map(|hit| hit.document.quote(&self.index, question))
                 .collect(),

@@ -35,6 +35,8 @@ pub struct Passage {
     pub(crate) revision: Arc<Revision>,
     pub(crate) chunk: Chunk,
     pub(crate) language: Language,
+    /// Those of its heading.
+    pub(crate) topics: Topics,
 }
 
 impl Passage {
@@ -47,6 +49,7 @@ impl Passage {
         };
         Self {
             id: passage_id(revision.id, position),
+            topics: Topics::of(chunk.headings.last().map_or("", String::as_str)),
             revision,
             chunk,
             language,
@@ -84,7 +87,7 @@ impl Passage {
         }
     }
 
-    pub(crate) fn heading(&self) -> &str {
+    fn heading(&self) -> &str {
         self.chunk.headings.last().map_or("", String::as_str)
     }
 }
@@ -133,7 +136,7 @@ pub(crate) fn search(
     let mut hits = index.search(&question.query, 10, accept);
     for hit in &mut hits {
         let in_own_language = hit.document.language == language;
-        hit.score += question.label_bonus(&Topics::of(hit.document.heading()))
+        hit.score += question.label_bonus(&hit.document.topics)
             + if in_own_language {
                 OWN_LANGUAGE_BONUS
             } else {

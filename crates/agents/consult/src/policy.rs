@@ -53,14 +53,23 @@ impl Consult {
         task: &Task,
         asking: &Asking<'_>,
     ) -> Result<Found, AgentError> {
-        let search = Search {
-            question: asking.text.to_owned(),
-            language: task.language(),
-            session_id: task.session_id.clone(),
-            version: task.recall(memory::KNOWLEDGE_VERSION).map(str::to_owned),
-            vector: asking.vector(&self.encoder).await.map(<[f32]>::to_vec),
+        let search = |vector: Option<&[f32]>| {
+            let search = Search {
+                question: asking.text.to_owned(),
+                language: task.language(),
+                session_id: task.session_id.clone(),
+                version: task.recall(memory::KNOWLEDGE_VERSION).map(str::to_owned),
+                vector: vector.map(<[f32]>::to_vec),
+            };
+            self.gate.call::<SearchHandbook>(task, search)
         };
-        Ok(self.gate.call::<SearchHandbook>(task, search).await?)
+        if !asking.is_encoded() {
+            let by_words = search(None).await?;
+            if by_words.is_plain || asking.vector(&self.encoder).await.is_none() {
+                return Ok(by_words);
+            }
+        }
+        Ok(search(asking.vector(&self.encoder).await).await?)
     }
 
     pub(crate) fn quote_handbook(&self, task: &Task, found: Found) -> Result<Outcome, AgentError> {

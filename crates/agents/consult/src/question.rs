@@ -26,21 +26,13 @@ pub enum Certainty {
 }
 
 impl Question {
-    /// Uses `vector` if the message came with one. Without an encoder the search is by words.
-    pub async fn new(text: &str, vector: Option<&[f32]>, encoder: &Encoder) -> Self {
-        let encoded = match vector {
-            Some(_) => None,
-            None => encoder.query(text).await.ok(),
-        };
-        let mut question = Self::with_vector(text, vector.or(encoded.as_deref()));
-        if let Ok(model) = encoder.model() {
+    /// Without a vector the search is by words.
+    pub fn new(text: &str, vector: Option<&[f32]>, encoder: &Encoder) -> Self {
+        let mut question = Self::with_vector(text, vector);
+        if let (Some(_), Ok(model)) = (vector, encoder.model()) {
             question.query = question.query.aligned(text, model);
         }
         question
-    }
-
-    pub(crate) fn by_words(text: &str) -> Self {
-        Self::with_vector(text, None)
     }
 
     fn with_vector(text: &str, vector: Option<&[f32]>) -> Self {
@@ -55,6 +47,11 @@ impl Question {
     /// Whether `label` has all of the question's topics, and the question has no other words.
     pub(crate) fn is_only_about(&self, label: &str) -> bool {
         self.topics.share_in(&Topics::of(label)) >= 1.0 && keywords(&self.topics.rest).is_empty()
+    }
+
+    /// Whether the question has topics, and `label` has just those.
+    pub(crate) fn is_headed_by(&self, label: &Topics) -> bool {
+        self.topics.share_in(label) >= 1.0 && label.leading().share_in(&self.topics) >= 1.0
     }
 
     pub(crate) fn shares_a_word_with(&self, label: &Topics) -> bool {

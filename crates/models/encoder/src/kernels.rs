@@ -1,11 +1,15 @@
 //! The transformer's arithmetic. Every matrix has a row for each token.
 
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
-use rten_simd::{Isa, SimdOp};
+use rten_simd::{Isa, SimdOp, SimdUnaryOp};
 use rten_tensor::NdTensorView;
-use rten_vecmath::{Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{Exp, Normalize, NormalizeOptions, Sum, SumSquareSub};
+
+use crate::wide;
 
 const SHAPES_CHECKED: &str = "shapes are checked when the model loads";
+/// The matrix kernels pack this many columns at a time, and a narrower panel slowly.
+const PANEL: usize = 32;
 
 /// The matrix kernels for this CPU, and buffers that are reused between calls.
 #[derive(Default)]
@@ -16,6 +20,7 @@ pub struct Kernels {
     zero_points: Vec<u8>,
     scales: Vec<f32>,
     sums: Vec<i32>,
+    queries: Vec<f32>,
     scores: Vec<f32>,
     head: Vec<f32>,
 }
@@ -97,8 +102,12 @@ impl Kernels {
     }
 
     /// Self-attention within one text. Each row of `qkv` is a query, a key and a value.
+    ///
+    /// Scores have a row for each key and a column for each query, padded to whole vectors, so that nothing is summed
+    /// along a row. That would cost a short text more than its products do.
     pub fn attend(&mut self, qkv: &[f32], width: usize, heads: usize, output: &mut [f32]) {
         let (tokens, size) = (output.len() / width, width / heads);
+        let columns = tokens.next_multiple_of(PANEL);
         let part = |offset: usize| {
             NdTensorView::from_slice_with_strides([tokens, size], &qkv[offset..], [3 * width, 1])
                 .expect(SHAPES_CHECKED)
@@ -118,26 +127,64 @@ impl Kernels {
                     )
                     .expect(SHAPES_CHECKED);
             };
-        let scores = prefix(&mut self.scores, tokens * tokens);
+        let queries = prefix(&mut self.queries, size * columns);
+        queries.fill(0.0);
+        let scores = prefix(&mut self.scores, tokens * columns);
         let head = prefix(&mut self.head, tokens * size);
         for offset in (0..width).step_by(size) {
-            let keys = part(width + offset);
-            multiply(
-                scores,
-                part(offset),
-                keys.transposed(),
-                (size as f32).sqrt().recip(),
-            );
-            for row in scores.chunks_exact_mut(tokens) {
-                Softmax::new_mut(row).dispatch();
+            for (token, row) in qkv.chunks_exact(3 * width).enumerate() {
+                let column = queries[token..].iter_mut().step_by(columns);
+                column
+                    .zip(&row[offset..])
+                    .for_each(|(to, from)| *to = *from);
             }
-            let shares = NdTensorView::from_data([tokens, tokens], &*scores);
+            let asking = NdTensorView::from_data([size, columns], &*queries);
+            let scale = (size as f32).sqrt().recip();
+            multiply(scores, part(width + offset), asking, scale);
+            softmax_columns(scores, columns);
+            let shares =
+                NdTensorView::from_slice_with_strides([tokens, tokens], &*scores, [1, columns]);
+            let shares = shares.expect(SHAPES_CHECKED);
             multiply(head, shares, part(2 * width + offset), 1.0);
             for (row, values) in output.chunks_exact_mut(width).zip(head.chunks_exact(size)) {
                 row[offset..offset + size].copy_from_slice(values);
             }
         }
     }
+}
+
+fn softmax_columns(scores: &mut [f32], columns: usize) {
+    let higher = |a: f32, b: f32| if b > a { b } else { a };
+    reduce_and_apply(scores, columns, f32::MIN, higher, |score, most| {
+        score - most
+    });
+    Exp {}.map_mut(scores);
+    reduce_and_apply(scores, columns, 0.0, |a, b| a + b, |share, sum| share / sum);
+}
+
+/// Reduces each column to one number, then applies that to the column's values.
+fn reduce_and_apply(
+    matrix: &mut [f32],
+    columns: usize,
+    start: f32,
+    reduce: impl Fn(f32, f32) -> f32,
+    apply: impl Fn(f32, f32) -> f32,
+) {
+    let (panels, step) = (matrix.as_chunks_mut::<PANEL>().0, columns / PANEL);
+    wide(
+        #[inline(always)]
+        || {
+            for first in 0..step {
+                let mut reduced = [start; PANEL];
+                for panel in panels[first..].iter().step_by(step) {
+                    reduced = std::array::from_fn(|lane| reduce(reduced[lane], panel[lane]));
+                }
+                for panel in panels[first..].iter_mut().step_by(step) {
+                    *panel = std::array::from_fn(|lane| apply(panel[lane], reduced[lane]));
+                }
+            }
+        },
+    );
 }
 
 fn prefix<T: Copy + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {

@@ -5,12 +5,17 @@
 
 use std::sync::Arc;
 
-use encoder::{Model, Role, dot, make_unit};
+use encoder::{Model, Role, dot, make_unit, wide};
+use foldhash::HashMap;
 
 /// A token this near counts in full, so that the same token is worth no more than its translation.
 const NEAR: f32 = 0.7;
 const MAX_QUERY_TOKENS: usize = 48;
 const MAX_DOCUMENT_TOKENS: usize = 1500;
+
+pub(crate) type Tokens = Box<[Vec<u32>]>;
+/// What each token met in one search is worth to each of the query's.
+pub(crate) type Gains = HashMap<u32, Vec<f32>>;
 
 #[derive(Clone)]
 pub(crate) struct Aligner {
@@ -38,28 +43,50 @@ impl Aligner {
         })
     }
 
-    /// From 0 to 1: half for the best piece, and half for all pieces together.
-    pub(crate) fn score(&self, pieces: &[String]) -> f32 {
-        let width = self.model.dimensions();
-        let mut anywhere = vec![0.0_f32; self.weights.len()];
-        let (mut best_piece, mut read) = (0.0_f32, 0);
-        for piece in pieces {
-            let ids = tokens(&self.model, piece);
-            let rows = unit_rows(&self.model, &ids);
-            let mut here = 0.0;
-            for (at, wanted) in self.rows.chunks_exact(width).enumerate() {
-                let cosines = rows.chunks_exact(width).map(|row| dot(row, wanted));
-                let found = self.weights[at] * (cosines.fold(0.0, f32::max) / NEAR).min(1.0);
-                here += found;
-                anywhere[at] = anywhere[at].max(found);
-            }
-            best_piece = best_piece.max(here);
+    /// A document's pieces as tokens, which stay the same for every query.
+    pub(crate) fn tokenize(&self, pieces: &[String]) -> Tokens {
+        let mut read = 0;
+        let pieces = pieces.iter().map(|piece| tokens(&self.model, piece));
+        let bounded = pieces.take_while(|ids| {
+            let fits = read <= MAX_DOCUMENT_TOKENS;
             read += ids.len();
-            if read > MAX_DOCUMENT_TOKENS {
-                break;
+            fits
+        });
+        bounded.collect()
+    }
+
+    /// From 0 to 1: half for the best piece, and half for all pieces together.
+    pub(crate) fn score(&self, pieces: &Tokens, gains: &mut Gains) -> f32 {
+        let mut anywhere = vec![0.0_f32; self.weights.len()];
+        let mut best_piece = 0.0_f32;
+        for ids in pieces {
+            let mut here = vec![0.0_f32; self.weights.len()];
+            for &id in ids {
+                raise(&mut here, gains.entry(id).or_insert_with(|| self.gain(id)));
             }
+            raise(&mut anywhere, &here);
+            best_piece = best_piece.max(here.iter().sum());
         }
         (best_piece + anywhere.iter().sum::<f32>()) / 2.0
+    }
+
+    fn gain(&self, id: u32) -> Vec<f32> {
+        let (row, mut gains) = (unit_rows(&self.model, &[id]), self.weights.clone());
+        wide(
+            #[inline(always)]
+            || {
+                for (gain, wanted) in gains.iter_mut().zip(self.rows.chunks_exact(row.len())) {
+                    *gain *= (dot(&row, wanted) / NEAR).min(1.0);
+                }
+            },
+        );
+        gains
+    }
+}
+
+fn raise(bests: &mut [f32], others: &[f32]) {
+    for (best, other) in bests.iter_mut().zip(others) {
+        *best = best.max(*other);
     }
 }
 

@@ -1,11 +1,12 @@
 //! The index: documents, their words and their vectors behind one lock.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use encoder::Encoder;
 use foldhash::HashMap;
 
+use crate::alignment::{Gains, Tokens};
 use crate::best_first::best_first;
 use crate::dense::Dense;
 use crate::document::{MAX_PIECES, bounded_pieces, term_counts};
@@ -34,6 +35,8 @@ struct Entry<D> {
     document: Arc<D>,
     /// Each piece, and the row of its vector.
     pieces: Box<[(ContentHash, Option<u32>)]>,
+    /// From the first time that it is aligned.
+    tokens: OnceLock<Tokens>,
 }
 
 /// A text that a document needs a vector for.
@@ -97,6 +100,7 @@ impl<D: Document> Index<D> {
         state.entries[slot as usize] = Some(Entry {
             document: Arc::new(document),
             pieces,
+            tokens: OnceLock::new(),
         });
     }
 
@@ -172,7 +176,6 @@ impl<D: Document> Index<D> {
             ))
         });
         let mut hits: Vec<_> = hits.collect();
-        drop(state);
         let order = |a: &Hit<D>, b: &Hit<D>| {
             b.score
                 .total_cmp(&a.score)
@@ -180,8 +183,12 @@ impl<D: Document> Index<D> {
         };
         hits.sort_unstable_by(order);
         if let Some(aligner) = &query.aligner {
+            let mut gains = Gains::default();
             for hit in hits.iter_mut().take(ALIGNED) {
-                hit.align(aligner.score(&bounded_pieces(&*hit.document)));
+                if let Some(entry) = state.entry(state.slots[hit.document.id()]) {
+                    let tokenize = || aligner.tokenize(&bounded_pieces(&*entry.document));
+                    hit.align(aligner.score(entry.tokens.get_or_init(tokenize), &mut gains));
+                }
             }
             hits.sort_by(order);
         }
