@@ -1,8 +1,8 @@
 //! Answers from one product's listing: specifications, FAQ, description and reviews.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use hashlink::LruCache;
 use retrieval::{Document, Field, Index};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -145,8 +145,13 @@ impl Listing {
 }
 
 /// Recently used listings, with their vectors.
-#[derive(Default)]
-pub(crate) struct Listings(Mutex<HashMap<(String, Language), Arc<Listing>>>);
+pub(crate) struct Listings(Mutex<LruCache<(String, Language), Arc<Listing>>>);
+
+impl Default for Listings {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(MAX_CACHED)))
+    }
+}
 
 impl Listings {
     pub(crate) fn get(&self, product: &Product, language: Language) -> Arc<Listing> {
@@ -155,15 +160,9 @@ impl Listings {
         if let Some(listing) = cached.get(&key).filter(|listing| listing.facts == facts) {
             return listing.clone();
         }
-        if cached.len() >= MAX_CACHED {
-            // The map's order is arbitrary, so this evicts one at random.
-            cached.extract_if(|_, _| true).next();
-        }
-        cached
-            .entry(key)
-            .insert_entry(Arc::new(Listing::new(facts)))
-            .get()
-            .clone()
+        let listing = Arc::new(Listing::new(facts));
+        cached.insert(key, listing.clone());
+        listing
     }
 }
 

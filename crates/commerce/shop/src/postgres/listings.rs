@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldhash::HashMap;
+use hashlink::LruCache;
 use sqlx::PgPool;
 
 use super::catalogue::{ProductRow, assemble};
@@ -14,8 +14,14 @@ const MAX_KEPT: usize = 1000;
 /// A row of the view `offers`: a product's id and revision, and its variants' prices and stock.
 pub(super) type Offer = (String, i64, Vec<i64>, Vec<Option<i64>>);
 
-#[derive(Clone, Default)]
-pub(super) struct Listings(Arc<Mutex<HashMap<String, (i64, Product)>>>);
+#[derive(Clone)]
+pub(super) struct Listings(Arc<Mutex<LruCache<String, (i64, Product)>>>);
+
+impl Default for Listings {
+    fn default() -> Self {
+        Self(Arc::new(Mutex::new(LruCache::new(MAX_KEPT))))
+    }
+}
 
 impl Listings {
     /// The products of these offers, in their order.
@@ -35,14 +41,14 @@ impl Listings {
                 if let Some(place) = offers.iter().position(|(id, ..)| *id == product.id) {
                     products[place] = Some(product.clone());
                 }
-                self.keep(revision, product);
+                self.lock().insert(product.id.clone(), (revision, product));
             }
         }
         Ok(products.into_iter().flatten().collect())
     }
 
     fn known(&self, (id, revision, prices, stocks): &Offer) -> Option<Product> {
-        let kept = self.lock();
+        let mut kept = self.lock();
         let (_, product) = kept.get(id).filter(|(kept, _)| kept == revision)?;
         let mut product = product.clone();
         for ((variant, price), stock) in product.variants.iter_mut().zip(prices).zip(stocks) {
@@ -52,16 +58,7 @@ impl Listings {
         Some(product)
     }
 
-    fn keep(&self, revision: i64, product: Product) {
-        let mut kept = self.lock();
-        if kept.len() >= MAX_KEPT {
-            // The map's order is arbitrary, so this evicts one at random.
-            kept.extract_if(|_, _| true).next();
-        }
-        kept.insert(product.id.clone(), (revision, product));
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<String, (i64, Product)>> {
+    fn lock(&self) -> MutexGuard<'_, LruCache<String, (i64, Product)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
