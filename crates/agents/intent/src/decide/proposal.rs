@@ -32,6 +32,10 @@ pub async fn answer(reader: Reader<'_>, message: &Message, flow: &str) -> Option
         if first.clause.refuses(flow) {
             let others = Message::read(&whole.typed[second.bytes.start..], reader).await;
             let next = &others.whole;
+            // "No, cancel that" is one refusal, and no second errand.
+            if next.is_bare_cancel() && flow != CANCEL {
+                return Some(vec![Command::of(Kind::Decline)]);
+            }
             if next.is_request()
                 && next.intent != flow
                 && !next.withdraws()
