@@ -15,7 +15,8 @@ pub fn config(data: &DataDir, host: &str, port: u16) -> Result<String, Error> {
     let password = data.password(Program::Redis, REDIS_USER)?;
     Ok(format!(
         "bind {host}\nport {port}\nrequirepass {password}\n\
-         appendonly yes\nappendfsync everysec\nsave \"\"\nloglevel warning\n"
+         appendonly yes\nappendfsync everysec\nauto-aof-rewrite-min-size 256mb\nrdbcompression no\n\
+         save \"\"\nloglevel warning\n"
     ))
 }
 

@@ -13,7 +13,13 @@ pub fn normalize(text: &str) -> String {
         return tidy(text.len(), text.chars().map(|c| c.to_ascii_lowercase()));
     }
     let visible = text.chars().filter(|&c| !is_invisible(c)).map(straighten);
-    let folded = tidy(text.len(), visible.nfkc().flat_map(char::to_lowercase));
+    // Ordinary Chinese needs no table.
+    let is_plain = |c: char| c.is_ascii() || matches!(c, '\u{4e00}'..='\u{9fff}' | '。' | '、');
+    let folded = if visible.clone().all(is_plain) {
+        tidy(text.len(), visible.map(|c| c.to_ascii_lowercase()))
+    } else {
+        tidy(text.len(), visible.nfkc().flat_map(char::to_lowercase))
+    };
     if folded.chars().any(is_han) {
         fast2s::convert(&folded)
     } else {
@@ -49,6 +55,7 @@ fn straighten(c: char) -> char {
         '‘' | '’' | 'ʼ' | '´' => '\'',
         '“' | '”' | '„' => '"',
         '\u{2010}'..='\u{2013}' | '−' => '-',
+        '！'..='～' => char::from((c as u32 - 0xfee0) as u8),
         _ => c,
     }
 }

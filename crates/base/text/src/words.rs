@@ -12,7 +12,7 @@ use crate::{is_han, normalize};
 pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     let mut rest = text;
     std::iter::from_fn(move || {
-        let from_word = rest.trim_start_matches(|c: char| !c.is_alphanumeric());
+        let from_word = rest.trim_start_matches(|c: char| !is_han(c) && !c.is_alphanumeric());
         let (word, after) = from_word.split_at(word_length(from_word)?);
         rest = after;
         Some(word)
@@ -20,7 +20,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 fn word_length(text: &str) -> Option<usize> {
-    let spelled = |c: char| c.is_alphanumeric() && !is_han(c);
+    let spelled = |c: char| !is_han(c) && c.is_alphanumeric();
     let mut chars = text.char_indices().peekable();
     let (_, mut previous) = chars.next()?;
     if is_han(previous) {

@@ -59,9 +59,8 @@ impl Catalogue for PgShop {
                      from (select product_id from product_terms where term = wanted limit 200) few
                  ) holding
                  group by product_id order by weight desc, product_id limit 24
-             ) named join products on products.id = product_id,
-             lateral (select * from offers where id = product_id limit 1) offer
-             order by weight desc, sold desc, product_id",
+             ) named, lateral (select * from offers where id = product_id limit 1) offer
+             order by weight desc, (select sold from products where id = product_id) desc, product_id",
         );
         let offers = offers.bind(mention::clause_terms(clause));
         let offers = offers.fetch_all(&self.pool).await?;
@@ -100,9 +99,12 @@ pub(super) async fn read_products_of_variants(
     db: impl PgExecutor<'_>,
     variant_ids: &[String],
 ) -> ShopResult<Vec<Product>> {
+    if variant_ids.is_empty() {
+        return Ok(Vec::new());
+    }
     let rows = sqlx::query_as(
         "select listing, variants, revision from catalogue
-         where id in (select product_id from variants where id = any($1))",
+         where id = any(array(select product_id from variants where id = any((select $1::text[])::text[])))",
     );
     Ok(rows
         .bind(variant_ids)

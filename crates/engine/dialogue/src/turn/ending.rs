@@ -1,5 +1,6 @@
 //! The end of a turn: the reply's parts in order, the one open question, and what to store.
 
+use prost::Message;
 use protocol::{
     ErrorCode,
     bus::{Dialogue, Flow, Offer, Question, flow::Wait},
@@ -192,7 +193,8 @@ impl Turn<'_> {
         }
         self.dialogue.previous.iter_mut().for_each(slots::trim);
         let kept = &mut self.dialogue.transitions;
-        kept.extend(self.ending.transitions.iter().cloned());
+        let moves = self.ending.transitions.iter();
+        kept.extend(moves.map(|transition| transition.encode_to_vec().into()));
         kept.drain(..kept.len().saturating_sub(MAX_TRANSITIONS_KEPT));
     }
 }

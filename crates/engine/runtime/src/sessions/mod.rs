@@ -136,11 +136,11 @@ impl Sessions {
                             number,
                             answered,
                         },
-                        decode(&payload).unwrap_or_default(),
+                        decode(payload).unwrap_or_default(),
                     ));
                 }
                 1 => {}
-                2 => return Ok(Begun::Repeat(decode(&payload))),
+                2 => return Ok(Begun::Repeat(decode(payload))),
                 _ => {
                     return Err(ErrorCode::SessionBusy
                         .with("a session holds at most 100 unanswered messages"));
@@ -216,7 +216,7 @@ impl Sessions {
             .redis
             .script(script.key(&key.replies).arg(&digest(message_id)))
             .await?;
-        Ok((Status::try_from(status).unwrap_or_default(), decode(&reply)))
+        Ok((Status::try_from(status).unwrap_or_default(), decode(reply)))
     }
 
     /// The session's state and its number of answered turns.
@@ -226,7 +226,7 @@ impl Sessions {
             .redis
             .command(read.arg(&key.session).arg("state").arg("done"))
             .await?;
-        Ok(state.and_then(|state| decode(&state)).zip(done))
+        Ok(state.and_then(decode).zip(done))
     }
 
     pub async fn clear(&self, key: &SessionKey) -> Result<(), ApiError> {
@@ -247,8 +247,9 @@ fn release(key: &SessionKey, number: u32) -> Bytes {
     format!("{} {number}", key.session).into()
 }
 
-fn decode<T: Message + Default>(stored: &[u8]) -> Option<Box<T>> {
-    Box::<T>::decode(stored).ok().filter(|_| !stored.is_empty())
+fn decode<T: Message + Default>(stored: Vec<u8>) -> Option<Box<T>> {
+    let stored = Some(Bytes::from(stored)).filter(|stored| !stored.is_empty())?;
+    Box::<T>::decode(stored).ok()
 }
 
 fn millis(duration: Duration) -> u64 {

@@ -22,7 +22,7 @@ impl StoredSessions {
             .0
             .command(redis::cmd("HGET").arg(&key.session).arg("state"))
             .await?;
-        Ok(state.and_then(|state| decode(&state)))
+        Ok(state.and_then(decode))
     }
 
     /// Returns whether there was anything.

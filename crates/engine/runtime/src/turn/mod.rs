@@ -53,7 +53,7 @@ impl Runtime {
             let caller = Trace::continuing(shopper.traceparent.as_deref());
             let mut span = Span::start("turn", SpanKind::Server, caller);
             let turn = runtime.take_turn(shopper, request, parts, place, pass, span.trace());
-            let reply = span.around(turn).await;
+            let reply = span.around(Box::pin(turn)).await;
             match &reply {
                 Ok(reply) => reply.error_code.iter().for_each(|code| span.fail(code)),
                 Err(error) => span.fail(error.error_code),

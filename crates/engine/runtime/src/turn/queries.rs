@@ -1,9 +1,10 @@
 //! What a shopper can ask about their sessions without taking a turn.
 
+use prost::Message;
 use protocol::{
     ApiError, ErrorCode,
     bus::Dialogue,
-    v1::{GetTurnRequest, OpenFlow, Session, Turn, turn::Status},
+    v1::{GetTurnRequest, OpenFlow, Session, Transition, Turn, turn::Status},
 };
 
 use super::intake::check_id;
@@ -63,7 +64,12 @@ impl Runtime {
             id,
             turns,
             flows: flows.collect(),
-            transitions: dialogue.transitions,
+            transitions: Vec::from_iter(
+                dialogue
+                    .transitions
+                    .into_iter()
+                    .flat_map(Transition::decode),
+            ),
         })
     }
 

@@ -194,7 +194,7 @@ impl<A: Agent> Server<A> {
             Some(seat) => {
                 (task.llm, task.answerer) = (self.llm.clone(), answerer);
                 task.seat = Some(seat).into();
-                span.around(self.perform(&task)).await
+                span.around(Box::pin(self.perform(&task))).await
             }
             None => failure(ErrorCode::Overloaded, "the call would be answered too late"),
         };
