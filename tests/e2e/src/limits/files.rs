@@ -29,7 +29,9 @@ fn refusal(shop: &Shop, arguments: &str, file: &str) -> Option<String> {
 fn each_limit_of_a_file_holds() {
     let shop = Shop::migrated(NO_ENCODER);
     let try_rows = |arguments, file, (header, row): (&str, &str), count: usize| {
-        let rows = (0..count).map(|number| row.replace('#', &number.to_string()) + "\n");
+        // A header may bring the first rows with it.
+        let rows = (header.lines().count()..=count)
+            .map(|number| row.replace('#', &number.to_string()) + "\n");
         let text = format!("{header}\n{}", String::from_iter(rows));
         fs::write(shop.data.path().join(file), text).unwrap();
         refusal(&shop, arguments, file)
@@ -42,7 +44,10 @@ fn each_limit_of_a_file_holds() {
         "Order,Customer ID,Date,Product,Price",
         "A1,c1,2025-01-20,Mug #,5",
     );
-    let places = ("name,city,lat,lng,currency", "Sight #,Rome,41.9,12.5,EUR");
+    let places = (
+        "kind,name,city,lat,lng,currency\nhotel,Inn,Rome,41.9,12.5,EUR",
+        "sight,Sight #,Rome,41.9,12.5,EUR",
+    );
     for (arguments, file, rows, limit) in [
         ("sales", "a.toml", coupons, 200),
         ("import orders --dry-run", "a.csv", lines, 1000),
