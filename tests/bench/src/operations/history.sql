@@ -5,7 +5,7 @@
 create temporary table session as
 select s, 'customer' || s % 49999 as customer_id, 'session' || s as session_id,
     now() - interval '2 hours' - interval '89 days' * (1 - s::float8 / sessions) as at,
-    s >= 0.99 * sessions as is_recent
+    sessions - s <= greatest(sessions / 100, 110) as is_recent
 from fill, generate_series(0::bigint, sessions - 1) s where (s % 10 = 0) = is_first;
 
 -- Generated batches are numbered from a million, and later real ones after them.
@@ -32,7 +32,7 @@ from session, lateral (select number, 5 * s + number - 1 as n from generate_seri
 insert into turn_batch overriding system value
 select batch, int8send(batch), at, at, concat(
     case when number = 1 then chr(1) end, case when handoff is not null then chr(2) end, chr(3),
-    chr(4), upper(regexp_replace(intents[k], '[._]', 'x', 'g')), chr(4), lower(texts[k]), ' ref', n, '.', chr(10))
+    chr(4), upper(regexp_replace(intents[k], '[._]', 'x', 'g')), chr(4), lower(texts[k]), ' §', n, '.', chr(10))
 from generated;
 
 -- It halves the writing, and changes no read.

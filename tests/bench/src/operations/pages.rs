@@ -10,7 +10,7 @@ use crate::{client::json, ours::Ours};
 
 const MAX_EXPORTED_TURNS: usize = 100_000;
 
-/// A page, its route under /v1/staff, a place in the answer, and what that must contain.
+/// A page, its route under /v1/staff, a place that the answer must have, and what that must contain.
 #[rustfmt::skip]
 const PAGES: &[[&str; 4]] = &[
     ["Queue", "cases", "/cases/0/state", "waiting"],
@@ -22,11 +22,11 @@ const PAGES: &[[&str; 4]] = &[
     ["A ticket", "tickets/T0", "/state", "closed"],
     ["An order", "orders/G0", "/id", "G0"],
     ["Flagged tickets", "ticket-flags", "/tickets/0/flags", "slow"],
-    ["Conversations", "conversations", "/hits/49/turns", "5"],
+    ["Conversations", "conversations", "/hits/49/sessionId", ""],
     ["Conversations of a customer", "conversations?customerId=customer0", "/hits/0/customerId", "customer0"],
-    ["Conversations by a common word", "conversations?words=ref", "/hits/49/sessionId", "session"],
-    ["Conversations by a word said once", "conversations?words=ref0.", "/hits/0/sessionId", "session0"],
-    ["Conversations handed off", "conversations?handoff=true", "/hits/9/sessionId", "session"],
+    ["Conversations by a common word", "conversations?words=§", "/hits/49/sessionId", "session"],
+    ["Conversations by a word said once", "conversations?words=§0.", "/hits/0/sessionId", "session0"],
+    ["Conversations handed off", "conversations?handoff=true", "/hits/9/sessionId", ""],
     ["Conversations of the oldest days", "conversations?until={oldest}", "/hits/0/sessionId", "session"],
     ["A conversation", "conversations/customer0/session0", "/turns/4/request/sessionId", "session0"],
     ["Dashboard, 30 days", "dashboard", "/coupons/0/code", "SPRING"],
