@@ -8,7 +8,9 @@ use std::{
     time::Duration,
 };
 
-use protocol::v1::{SubscribeRequest, session_service_client::SessionServiceClient};
+use protocol::v1::{
+    SubscribeAllRequest, SubscribeRequest, session_service_client::SessionServiceClient,
+};
 use reqwest::Method;
 use serde_json::json;
 use tokio::{
@@ -111,4 +113,31 @@ async fn an_old_grpc_connection_is_replaced_and_its_stream_goes_on() {
     );
     let event = timeout(MAX_WAIT, events.message()).await.unwrap();
     assert_eq!(event.unwrap().unwrap().kind, "joined");
+}
+
+#[tokio::test]
+#[ignore = "opens 20,000 streams; `make fuzz` runs it"]
+async fn fuzz_the_most_subscriptions() {
+    let capped = Capped::start(&[("connection_lifetime", "1h")]).await;
+    let bearer = format!("Bearer {}", capped.shop.data.secret("gateway-key").unwrap());
+    let endpoint = Endpoint::from_shared(capped.shop.url.clone()).unwrap();
+    let (mut channel, mut held) = (endpoint.connect_lazy(), Vec::new());
+    let refusal = loop {
+        let mut request = tonic::Request::new(SubscribeAllRequest::default());
+        request
+            .metadata_mut()
+            .insert("authorization", bearer.parse().unwrap());
+        match SessionServiceClient::new(channel.clone())
+            .subscribe_all(request)
+            .await
+        {
+            Ok(events) if held.len() <= 20_000 => held.push((events, channel.clone())),
+            other => break other.unwrap_err(),
+        }
+        if held.len() % 200 == 0 {
+            channel = endpoint.connect_lazy();
+        }
+    };
+    assert_eq!(held.len(), 20_000, "{refusal}");
+    capped.finish().await;
 }
