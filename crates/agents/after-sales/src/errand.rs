@@ -18,7 +18,7 @@ use tools::{
     which, wording,
 };
 
-use crate::{AfterSales, Answer, faults::describe_a_fault};
+use crate::{AfterSales, Answer};
 
 const MAX_AVOIDED: usize = 10;
 /// Words with which a request may be about any order.
@@ -259,16 +259,7 @@ impl<'a> Errand<'a> {
     }
 
     pub fn stated_reason(&self) -> Option<Reason> {
-        if let Some(reason) = self.task.slot(slots::REASON) {
-            return serde_json::from_value(reason.into()).ok();
-        }
-        let is_fault = describe_a_fault(&self.task.text, self.task.asked == slots::REASON)
-            || self
-                .task
-                .earlier
-                .iter()
-                .any(|words| describe_a_fault(words, false));
-        is_fault.then_some(Reason::Defect)
+        serde_json::from_value(self.task.slot(slots::REASON)?.into()).ok()
     }
 
     pub fn request(&self, kind: TicketKind, found: Option<&Found<'_>>) -> Request {

@@ -1,6 +1,7 @@
 //! Swapping goods for another variant, or for a new one.
 
 use protocol::bus::{Command, Outcome};
+use reading::pattern;
 use service::Outcomes;
 use shop::{
     Item, Product, Refusal, Variant, describe_options,
@@ -124,7 +125,14 @@ impl Errand<'_> {
                     _ => Wanted::One(variant),
                 }
             }
-            None => wanted::variant(product, &self.words(), Some(&item.options)),
+            None => {
+                let read = |words: &str| wanted::variant(product, words, Some(&item.options));
+                let starts_over = pattern!(r"(?i)算了|never ?mind|forget|scrap|on second thought");
+                match read(&self.task.text) {
+                    afresh @ Wanted::One(_) if starts_over.is_match(&self.task.text) => afresh,
+                    _ => read(&self.words()),
+                }
+            }
         }
     }
 

@@ -4,7 +4,7 @@
 
 mod errand;
 mod exchanges;
-mod faults;
+
 mod prices;
 mod problems;
 mod progress;

@@ -150,11 +150,11 @@ impl Errand<'_> {
                 self.offer("faulty", Command::fill(slots::REASON, "defect"))?,
                 self.offer("not_faulty", Command::fill(slots::REASON, "changed_mind"))?,
             ];
-            return Ok(Outcome::ask(
-                format!("{text}\n{}", self.phrase("is_it_faulty")?),
-                slots::REASON,
-                offers,
-            ));
+            let mut question = self.phrase("is_it_faulty")?;
+            if self.task.asked != slots::REASON {
+                question = format!("{text}\n{question}");
+            }
+            return Ok(Outcome::ask(question, slots::REASON, offers));
         }
         let start = |flow| self.remedy(flow, found, request.reason);
         let mut offers = match (right, grant.right) {

@@ -1,13 +1,15 @@
 //! Sending goods back for a refund.
 
-use protocol::bus::Command;
+use protocol::bus::{Command, Outcome};
+use reading::pattern;
 use service::Outcomes;
 use shop::{
-    Line, Order,
+    Line, Order, OrderStatus,
     pick::{Found, Pick},
     policy::Right,
     ticket::{TicketKind, Wanted},
 };
+use text::context;
 use tools::slots;
 
 use crate::{Answer, errand::Errand};
@@ -22,6 +24,9 @@ impl Errand<'_> {
                 || self.is_regretted(order)
         };
         match self.pick(fits) {
+            Pick::One(found) | Pick::Unfit(found) if self.would_keep(&found) => {
+                self.explain_keeping(&found)
+            }
             Pick::One(found) | Pick::Unfit(found) => {
                 let request = self.request(TicketKind::Return, Some(&found));
                 Ok(self.about_unwanted(
@@ -45,6 +50,23 @@ impl Errand<'_> {
             }
             unclear => self.ask_which("which.return", unclear),
         }
+    }
+
+    /// Whether they ask for money back on goods that they have and mean to keep.
+    fn would_keep(&self, found: &Found<'_>) -> bool {
+        let money_only = pattern!(
+            r"(?i)仅退款|只退[款钱]|[款钱].{0,4}不退货|不退货.{0,4}退[款钱]|退(一半|一?部分|一?点)的?[款钱]|部分退款|补偿|partial(ly)? refund|refund only|without (returning|sending)|keep (it|them)\b.{0,30}(refund|money)|(half|part|some) of (my|the) money"
+        );
+        found.order.line_status(found.line) == OrderStatus::Delivered
+            && money_only.is_match(&self.task.text)
+    }
+
+    fn explain_keeping(&self, found: &Found<'_>) -> Answer {
+        let reason = self.stated_reason();
+        let give_back = self.offer("return", self.remedy("return.request", found, reason))?;
+        let text = self.say("refused.keeping", context! { goods => self.name(found) })?;
+        let outcome = Outcome::done(text).offer(vec![self.offer_a_person()?, give_back]);
+        Ok(self.about_unwanted(found, reason, outcome))
     }
 
     async fn take_back_all(&self, found: &[Found<'_>]) -> Answer {

@@ -2,7 +2,10 @@
 
 use reading::pattern;
 use serde_json::json;
-use shop::{ItemChange, Order, OrderChange};
+use shop::{
+    ItemChange, Order, OrderChange,
+    pick::{self, Mention, Pick},
+};
 use tools::slots;
 
 use crate::{
@@ -22,7 +25,32 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
     } else {
         orders::too_late(errand, order, "cancel.too_late")
     };
-    orders::about(errand, order, step)
+    let remark = also_named(errand, &orders)
+        .filter(|_| order.is_open())
+        .map(|closed| {
+            errand.tell(
+                "cancel.too_late",
+                json!({"order": orders::describe(errand, closed)?}),
+            )
+        });
+    orders::about(errand, order, errand.remark(remark.transpose()?, step))
+}
+
+/// An order that is named beside the one meant, and is past cancelling.
+fn also_named<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Option<&'a Order> {
+    let mention = Mention {
+        text: &errand.text,
+        ..Mention::default()
+    };
+    let lists =
+        errand.thing().is_some() && pattern!(r"(?i)[和跟、]|还有|\band\b").is_match(&errand.text);
+    match pick::order(orders, &mention, |_| true) {
+        Pick::Several(named) if lists && named.len() < orders.len() => named
+            .iter()
+            .map(|found| found.order)
+            .find(|order| !order.is_open()),
+        _ => None,
+    }
 }
 
 /// Naming one of several items cancels that item alone.

@@ -4,6 +4,7 @@ use protocol::{
     bus::{Command, Outcome},
     v1,
 };
+use reading::pattern;
 use serde_json::{Value, json};
 use service::Outcomes;
 use shop::{Bill, Cart, CartEdit, Hint, Money, PaymentKind};
@@ -115,6 +116,16 @@ pub async fn coupons(errand: &Errand<'_>) -> Step {
     if details::payment_kind(&errand.text) == Some(PaymentKind::GiftCard) {
         return gift_cards(errand).await;
     }
+    let forgot = pattern!(
+        r"(?i)忘[了记]?了?.{0,4}用|forgot to (use|apply|add|enter)|already (ordered|paid|placed)"
+    );
+    let remark = forgot
+        .is_match(&errand.text)
+        .then(|| errand.phrase("coupon.too_late"));
+    errand.remark(remark.transpose()?, enter_or_list(errand).await)
+}
+
+async fn enter_or_list(errand: &Errand<'_>) -> Step {
     let code = details::coupon_code(&errand.text);
     let cart = match code.clone() {
         Some(code) => {

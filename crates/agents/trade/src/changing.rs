@@ -6,13 +6,13 @@ use serde_json::json;
 use service::Outcomes;
 use shop::{Order, OrderChange, OrderStatus, PayWith};
 use tools::{
-    slots,
+    memory, slots,
     trade::{DefaultAddress, HowToPay, SaveAddress, ViewCustomer},
 };
 
 use crate::{
     cart_edits,
-    details::{self, AddressWords},
+    details::{self, AddressWords, part_spoken_of},
     errand::{Errand, Step},
     item_changes, orders, settling,
 };
@@ -36,7 +36,15 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
         cart_edits::claim(errand, "").await?;
     }
     let orders = orders::list(errand).await?;
-    let Some(order) = orders::meant(errand, &orders, "change", Order::is_open)? else {
+    // "Make it XL" goes on from the goods just talked about, even once they have arrived.
+    let goes_on = detail == Some("items")
+        && errand.thing().is_none()
+        && !pattern!(r"(?i)单|order").is_match(&errand.text);
+    let last = errand.recall(memory::LAST_ORDER).filter(|_| goes_on);
+    let fits = |order: &Order| {
+        order.is_open() || last == Some(&order.id) && order.status() == OrderStatus::Delivered
+    };
+    let Some(order) = orders::meant(errand, &orders, "change", fits)? else {
         let saved = Command::start("order.change")
             .with(SAVED, "1")
             .with_text(&errand.text);
@@ -119,7 +127,8 @@ pub fn address_words(errand: &Errand<'_>) -> AddressWords {
         let answers = errand
             .messages()
             .skip(1)
-            .filter(|text| AddressWords::read(text).is_empty());
+            .filter(|text| AddressWords::read(text).is_empty())
+            .filter(|text| !asks_for_another(text));
         let asked = errand.asked == "recipient" || errand.asked == "phone";
         words.recipient = answers
             .filter_map(details::bare_name)
@@ -130,20 +139,26 @@ pub fn address_words(errand: &Errand<'_>) -> AddressWords {
     words
 }
 
+/// Whether the words ask for another address, phone number or recipient.
+pub fn asks_for_another(text: &str) -> bool {
+    let another = pattern!(
+        r"(?i)[换改错]|别的|其他|另|不是|不对|公司|单位|学校|\b(instead|different|(an)?other|change|wrong|new|else|office|work)\b"
+    );
+    another.is_match(text) && part_spoken_of(text).is_some()
+}
+
 fn new_address(errand: &Errand<'_>, old: &shop::Address) -> Step<shop::Address> {
     let words = address_words(errand);
-    let request = errand.messages().next().unwrap_or_default();
-    let part = match () {
-        () if !words.is_empty() => return Ok(words.applied_to(old)),
-        () if pattern!(r"(?i)地址|address").is_match(request) => "place",
-        () if pattern!(r"(?i)电话|手机号|号码|phone").is_match(request) => "phone",
-        () if pattern!(r"(?i)收[件货]人|名字|姓名|recipient|name").is_match(request) => {
-            "recipient"
-        }
-        () => "place",
-    };
+    if !words.is_empty() {
+        return Ok(words.applied_to(old));
+    }
+    let part = errand.messages().next().and_then(part_spoken_of);
+    Err(ask_for_part(errand, old, part.unwrap_or("place"))?.into())
+}
+
+pub fn ask_for_part(errand: &Errand<'_>, old: &shop::Address, part: &str) -> Step {
     let values = json!({"address": orders::address(errand, old)?, "again": errand.asked == part, "part": part});
-    errand.ask_first("change.ask_address", values, part, Vec::new())
+    errand.ask("change.ask_address", values, part, Vec::new())
 }
 
 async fn saved_address(errand: &Errand<'_>) -> Step {
@@ -220,6 +235,9 @@ async fn payment(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
             String::new(),
         )
     });
+    let never_taken = pattern!(
+        r"(?i)到付|现金|花呗|白条|分期|\bcash\b|\bcod\b|instal?lments|apple ?pay|transfer"
+    );
     let mut offers = Vec::new();
     for (way, label) in saved
         .chain(linked)
@@ -230,7 +248,7 @@ async fn payment(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
     }
     errand.ask_first(
         "change.ask_payment",
-        json!({"refused": named.is_some()}),
+        json!({"refused": named.is_some() || never_taken.is_match(&errand.text)}),
         PAY_WITH,
         offers,
     )

@@ -15,6 +15,7 @@ use tools::{
 
 use crate::{
     cart, changing,
+    details::{AddressWords, part_spoken_of},
     errand::{Errand, Step},
     orders,
 };
@@ -46,6 +47,12 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
     }
     if let Some((part, _)) = missing {
         return errand.ask(&format!("checkout.ask_{part}"), json!({}), part, Vec::new());
+    }
+    if changing::asks_for_another(&errand.text)
+        && AddressWords::read(&errand.text).is_empty()
+        && let Some(part) = part_spoken_of(&errand.text)
+    {
+        return changing::ask_for_part(errand, &address, part);
     }
     bill["goods_only"] = false.into();
     let values = json!({"bill": bill, "address": orders::address(errand, &address)?});
@@ -124,7 +131,19 @@ pub async fn pay(errand: &Errand<'_>) -> Step {
         "paid_with": payment.map(|payment| orders::payment_kind(errand, payment.kind)).transpose()?,
         "payments": order.sale.payments.len(),
     });
-    orders::about(errand, order, errand.done("pay.settled", values))
+    let mut outcome = errand.done("pay.settled", values)?;
+    // Only the payment provider's own records can show a charge that never reached the shop.
+    if pattern!(r"(?i)[扣付]了?[两二2][次遍笔]|重复[扣付支]|多[扣付收]|twice|double|overcharg")
+        .is_match(&errand.text)
+    {
+        let remark = errand.phrase("pay.disputed")?;
+        outcome = outcome
+            .show(|reply| reply.text = format!("{}\n{remark}", reply.text))
+            .offer(vec![
+                errand.offer("person", Command::hand_off("requested"))?,
+            ]);
+    }
+    orders::about(errand, order, Ok(outcome))
 }
 
 /// Follows `lead` with the payment link, when anything is due.

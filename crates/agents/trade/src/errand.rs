@@ -165,6 +165,13 @@ impl Errand<'_> {
         Err(self.ask(key, values, slot, offers)?.into())
     }
 
+    /// Puts a remark on a part of the request that cannot be done before the answer to the rest.
+    pub fn remark(&self, remark: Option<String>, step: Step) -> Step {
+        let Some(remark) = remark else { return step };
+        let outcome = self.conclude(step)?;
+        Ok(outcome.show(|reply| reply.text = format!("{remark}\n{}", reply.text)))
+    }
+
     pub fn offer(&self, label: &str, command: Command) -> Step<Offer> {
         Ok(command.offered_as(self.phrase(&format!("offer.{label}"))?))
     }

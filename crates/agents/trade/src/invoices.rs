@@ -35,6 +35,16 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
             .done("invoice.special", json!({}))?
             .then(Command::hand_off("unsupported")));
     }
+    let beyond_us = pattern!(
+        r"(?i)纸质|邮箱|邮件|邮寄|开成?(办公|.{0,4}[用耗][品材])|发票(内容|项目|类目)|paper|e-?mail|hard copy"
+    );
+    let remark = beyond_us
+        .is_match(&errand.text)
+        .then(|| errand.phrase("invoice.only_a_link"));
+    errand.remark(remark.transpose()?, for_order_meant(errand).await)
+}
+
+async fn for_order_meant(errand: &Errand<'_>) -> Step {
     let orders = orders::list(errand).await?;
     let invoices = errand
         .call::<ListInvoices>(orders.iter().map(|order| order.id.clone()).collect())

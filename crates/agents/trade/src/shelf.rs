@@ -107,7 +107,11 @@ impl<'a> Shelf<'a> {
 
     fn asks_for_the_same(&self, item: &Item) -> bool {
         let target = pattern!(r"(?i)(?:[换改][成为]|\bto\b)(.*)").captures(&self.errand.text);
-        target.is_some_and(|target| wanted::names_any(&target[1], &item.options))
+        let answer = (self.errand.asked == slots::VARIANT).then_some(self.errand.text.as_str());
+        let target = target
+            .and_then(|target| Some(target.get(1)?.as_str()))
+            .or(answer);
+        target.is_some_and(|target| wanted::names_any(target, &item.options))
     }
 
     fn ask(&self, key: &str, variants: &[&Variant]) -> Step {

@@ -89,6 +89,24 @@ impl AddressWords {
     }
 }
 
+/// The part of an address that the words speak of, whether or not they give it.
+pub fn part_spoken_of(text: &str) -> Option<&'static str> {
+    let parts = [
+        (pattern!(r"(?i)地址|address"), "place"),
+        (pattern!(r"(?i)电话|手机号|号码|phone"), "phone"),
+        (
+            pattern!(r"(?i)收[件货]人|名字|姓名|recipient|name"),
+            "recipient",
+        ),
+        (
+            pattern!(r"(?i)[寄送][到去往]|\b(send|ship|deliver) (it |them )?(to|somewhere)\b"),
+            "place",
+        ),
+    ];
+    let spoken_of = parts.into_iter().find(|(words, _)| words.is_match(text));
+    spoken_of.map(|(_, part)| part)
+}
+
 fn after_lead_in(piece: &str) -> &str {
     let lead_in = pattern!(
         r"(?i)^.*(?:[改换][成为到]|[寄送发搬][到往至去给]|地址[是为写填改换]?|应该是|住在|[:：]|\bto\b|\bis\b|\bit's\b|\bshould be\b|\blive at\b|\buse\b)|^是"
