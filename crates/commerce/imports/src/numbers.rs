@@ -127,6 +127,16 @@ impl Notation {
         Ok(Some(if rest == "-" { 0 } else { count as u32 }))
     }
 
+    /// A weight or a length, which may have its `unit` beside it.
+    pub fn measure(&self, cell: &str, unit: &str) -> Option<f32> {
+        let (number, rest) = split(cell);
+        let plain = self.plain(&number, 3).ok()?;
+        plain
+            .parse()
+            .ok()
+            .filter(|_| rest.is_empty() || rest == unit)
+    }
+
     /// Digits with at most a decimal point.
     fn plain(&self, number: &str, decimals: u32) -> Result<String, &'static str> {
         let mark = match evident_mark(number).or(self.decimal_mark) {

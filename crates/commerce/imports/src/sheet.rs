@@ -1,6 +1,7 @@
 //! From a file's bytes to the rows that hold its data, and what there is to say about them.
 
 use tables::{Row, Table};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::cells::Cells;
 use crate::columns::{Columns, Vocabulary};
@@ -65,7 +66,12 @@ pub fn read(
     if !has_whole && !tables.first().is_some_and(|table| is_header(&table.header)) {
         return Err(ImportError::NoHeader(vocabulary.needs));
     }
-    let sheet = |table: Table| {
+    let sheet = |mut table: Table| {
+        // A Mac may save é as two characters, which would give the product another id.
+        let cells = table.rows.iter_mut().flat_map(|row| &mut row.cells);
+        for cell in cells.filter(|cell| !is_nfc(cell)) {
+            *cell = cell.nfc().collect();
+        }
         let columns = Columns::new(&table.header, vocabulary);
         (table, columns)
     };

@@ -25,7 +25,9 @@ pub fn read(drafts: &mut Drafts, cells: Cells) -> Read {
             drafts.withdrawn.push(handle.into());
         }
     }
-    let grams = cell(&["variantgrams", "weightvalue"]).parse::<f32>().ok();
+    let grams = drafts
+        .notation
+        .measure(cell(&["variantgrams", "weightvalue"]), "g");
     if let Some((product, grams)) = drafts.get(handle).zip(grams.filter(|&grams| grams > 0.0)) {
         product.attributes = vec![weight(product.attributes.first(), grams)];
     }

@@ -174,3 +174,15 @@ fn the_shops_own_form_is_read_whole() {
         .collect();
     assert_eq!(read("a.jsonl", text).unwrap().products, expected);
 }
+
+#[test]
+fn weights_and_accents_are_read_however_they_were_saved() {
+    let shopify = "Handle;Title;Variant Grams;Variant Price\na;Cafe\u{301};1.300;9,50\n";
+    let woocommerce =
+        "Type;SKU;Name;Parent;Weight（G）;Regular price\nsimple;a;Café;;1 300 g;9,50\n";
+    for text in [shopify, woocommerce] {
+        let product = read("a.csv", text).unwrap().products.remove(0);
+        assert_eq!(product.title.en, "Café");
+        assert_eq!(product.attributes[0].value.en, "1300 g");
+    }
+}

@@ -10,6 +10,7 @@ use crate::cells::Cells;
 use crate::columns::{Columns, Field};
 use crate::dates::only_day;
 use crate::draft::{Drafts, Read, attribute, slug};
+use crate::numbers::Notation;
 
 const MEASURES: [(&str, &str); 4] = [
     ("weight", "Weight"),
@@ -84,8 +85,21 @@ fn attributes<'a>(cells: Cells<'a>) -> impl Iterator<Item = (&'a str, &'a str)> 
     pairs.filter(|(name, value)| !name.is_empty() && !value.is_empty())
 }
 
+/// Each has its unit in its header.
+fn measures(cells: Cells, notation: &Notation) -> Vec<Attribute> {
+    let measure = |(key, name): (&str, &str)| {
+        let column = cells.columns.keys.iter().position(|own| own == key)?;
+        let header = text::normalize(&cells.columns.headers[column]);
+        let unit = header.split_once('(')?.1.trim_end_matches(')');
+        let number = notation.measure(cells.row.cell(column), unit)?;
+        Some(attribute(name, &format!("{number} {unit}")))
+    };
+    MEASURES.into_iter().filter_map(measure).collect()
+}
+
 fn start(drafts: &mut Drafts, cells: Cells, varies: bool) -> Read {
     let id = id(cells);
+    let measures = measures(cells, &drafts.notation);
     let product = drafts.start(&id, cells, &[Field::Category])?;
     for description in [&mut product.description.zh, &mut product.description.en] {
         *description = description.replace("\\n", "\n");
@@ -94,26 +108,7 @@ fn start(drafts: &mut Drafts, cells: Cells, varies: bool) -> Read {
     product
         .attributes
         .extend(stated.map(|(name, value)| attribute(name, value)));
-    for (header, (key, value)) in cells
-        .columns
-        .headers
-        .iter()
-        .zip(cells.columns.keys.iter().zip(&cells.row.cells))
-    {
-        let name = MEASURES
-            .iter()
-            .find(|(own, _)| own == key && !value.is_empty());
-        if let Some(((_, name), (_, unit))) = name.zip(header.split_once('(')) {
-            let number = value
-                .replace(',', ".")
-                .parse::<f32>()
-                .map_or(value.clone(), |number| number.to_string());
-            product.attributes.push(attribute(
-                name,
-                &format!("{number} {}", unit.trim_end_matches(')')),
-            ));
-        }
-    }
+    product.attributes.extend(measures);
     // An external product is bought on another site.
     if cells.denies(Field::Published) || is(cells, "external") {
         drafts.withdrawn.push(id);
