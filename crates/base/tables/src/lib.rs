@@ -195,7 +195,11 @@ fn shown(cell: &Data) -> String {
     match cell {
         // A spreadsheet keeps 15 digits, so a longer id has lost its end.
         Data::Float(number) if number.abs() >= 1e15 => format!("{number:.5e}"),
-        Data::DateTime(at) if at.is_datetime() => {
+        Data::DateTime(at) if at.is_duration() || at.as_f64() < 1.0 => {
+            let minutes = (at.as_f64() * 24.0 * 60.0).round() as i64;
+            format!("{}:{:02}", minutes / 60, minutes % 60)
+        }
+        Data::DateTime(at) => {
             let (year, month, day, hour, minute, second, _) = at.to_ymd_hms_milli();
             format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
         }
