@@ -1,6 +1,6 @@
 //! The emergencies agent: for a delay, a closure, bad weather or a complaint, a recommended change and an alternative.
 
-use itinerary::{Plan, Trouble, rescue};
+use itinerary::{Costs, Minutes, Plan, Trouble, rescue};
 use protocol::bus::{Command, Outcome};
 use serde_json::json;
 use service::{Agent, AgentError, Outcomes, Task};
@@ -8,14 +8,16 @@ use service::{Agent, AgentError, Outcomes, Task};
 use crate::{
     Answer, Desk,
     heard::{Heard, meant},
-    planner::days_meant,
     records::Snapshot,
     report::{ANSWER, Dossier, Draft, Order, Report, Reports},
     today,
     voice::Voice,
 };
 
+/// The slot for the option that is picked: its index, or [`CHEAPER`].
 pub const OPTION: &str = "option";
+pub const CHEAPER: &str = "cheaper";
+const WHOLE_DAY: Minutes = 24 * 60;
 
 pub struct Emergencies(pub Desk);
 
@@ -32,10 +34,12 @@ impl Agent for Emergencies {
             Err(missing) => return Ok(ask(voice, missing, &before.plan)?.tidied()),
         };
         let options = rescue(&dossier.guide, &before.plan, &trouble);
-        if let Some(plan) = task
-            .slot(OPTION)
-            .and_then(|option| options.get(option.parse::<usize>().ok()?))
-        {
+        let cost = |plan: &&Plan| Costs::of(&dossier.guide, plan).map(|costs| costs.essentials());
+        let picked = match task.slot(OPTION) {
+            Some(CHEAPER) => options.iter().min_by_key(cost),
+            index => index.and_then(|index| options.get(index.parse::<usize>().ok()?)),
+        };
+        if let Some(plan) = picked {
             return Outcome::edge("chosen", "").pass(&Draft::Plan(plan.clone().into(), Vec::new()));
         }
         let (kind, day, minutes) = match trouble {
@@ -81,7 +85,7 @@ fn trouble(task: &Task, plan: &Plan, dossier: &Dossier) -> Answer<Result<Trouble
         .next();
     let named_day = said
         .iter()
-        .flat_map(|heard| days_meant(heard, plan))
+        .flat_map(|heard| heard.days_of(plan))
         .find(|day| *day < plan.days.len());
     let day = named_day.or_else(|| plan.days.iter().position(|day| day.date == today(task)));
     let in_city = || {
@@ -103,6 +107,11 @@ fn trouble(task: &Task, plan: &Plan, dossier: &Dossier) -> Answer<Result<Trouble
                     .clock
                     .map(|clock| clock.saturating_sub(plan.days[day].start)))
             });
+            let is_overnight = said
+                .iter()
+                .any(|heard| heard.days.is_some() || heard.shift.is_some())
+                || said[1..].iter().any(|heard| heard.date.is_some());
+            let stated = stated.or(Some(WHOLE_DAY).filter(|_| is_overnight));
             let reported = dossier
                 .flight
                 .as_ref()
@@ -114,7 +123,10 @@ fn trouble(task: &Task, plan: &Plan, dossier: &Dossier) -> Answer<Result<Trouble
                 .ok_or("minutes")
         }
         ("closure" | "complaint", Some(place)) => Ok(Trouble::Closure(place.clone())),
-        ("closure", None) => Err("place"),
+        ("closure", None) => match said.iter().find_map(|heard| heard.elsewhere.clone()) {
+            Some(unknown) => Ok(Trouble::Closure(unknown)),
+            None => Err("place"),
+        },
         ("weather", _) => {
             let wet = || {
                 plan.days

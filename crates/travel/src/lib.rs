@@ -41,6 +41,10 @@ pub const AGENTS: [&str; 7] = [
 
 /// The fields of `memory.toml`.
 mod memory {
+    pub const LAST: &str = "last";
+    pub const LISTED: &str = "listed";
+    pub const SAVED: &str = "saved";
+    pub const SPENT: &str = "spent";
     pub const PLANNED: &str = "planned";
     pub const WISH: &str = "wish";
 }
@@ -85,10 +89,7 @@ struct Desk {
 
 impl Desk {
     fn voice<'a>(&'a self, task: &'a Task) -> Voice<'a> {
-        Voice {
-            texts: &self.texts,
-            task,
-        }
+        Voice::new(&self.texts, task)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     memory,
     records::{GetProfile, SetProfile},
     report::{Preferences, Report, Reports},
-    words::Company,
+    words::{Company, Diet},
 };
 
 /// What was said. Its methods add what that implies.
@@ -29,33 +29,18 @@ pub struct Profile {
     pub dining: Option<Tier>,
     pub likes: Vec<Taste>,
     pub dislikes: Vec<Taste>,
+    pub diets: Vec<Diet>,
     pub currency: Option<Currency>,
 }
 
 impl Profile {
     pub fn learn(&mut self, heard: &Heard) {
-        let before = self.company.clone();
-        let starts_afresh =
-            heard.detail == "new" && !heard.company.is_empty() || heard.party == Some(1);
-        if starts_afresh || heard.company.contains(&Company::Alone) {
-            self.company.clear();
-        }
-        for company in heard
-            .company
-            .iter()
-            .filter(|company| **company != Company::Alone)
-        {
-            if !self.company.contains(company) {
-                self.company.push(*company);
+        self.learn_party(heard);
+        for diet in &heard.diets {
+            if !self.diets.contains(diet) {
+                self.diets.push(*diet);
             }
         }
-        if self.company != before || heard.company.contains(&Company::Alone) {
-            self.party = None;
-        }
-        self.party = heard
-            .party
-            .map(|party| party.clamp(1, MAX_PARTY.into()) as u8)
-            .or(self.party);
         if heard.pace.is_some() {
             (self.pace, self.max_sights) = (heard.pace, None);
         }
@@ -83,19 +68,61 @@ impl Profile {
         }
     }
 
+    fn learn_party(&mut self, heard: &Heard) {
+        let (before, implied) = (self.party(), self.implied_party());
+        let is_alone = heard.company.contains(&Company::Alone) || heard.party == Some(1);
+        if is_alone || heard.detail == "new" && !heard.company.is_empty() {
+            (self.company, self.party) = Default::default();
+        }
+        self.company
+            .retain(|company| !heard.not_company.contains(company));
+        for company in &heard.company {
+            if *company != Company::Alone && !self.company.contains(company) {
+                self.company.push(*company);
+            }
+        }
+        let left = match heard.not_company.len() {
+            0 => None,
+            _ => Some(-i32::from(
+                implied.saturating_sub(self.implied_party()).max(1),
+            )),
+        };
+        let changed = heard
+            .more_party
+            .or(left)
+            .map(|more| (i32::from(before) + more).max(1) as u32);
+        // Naming a companion who was counted already changes no number.
+        let kept = self
+            .party
+            .map(|party| party.max(self.implied_party()).into());
+        let kept = if heard.company.is_empty() {
+            self.party.map(u32::from)
+        } else {
+            kept
+        };
+        self.party = heard
+            .party
+            .or(changed)
+            .or(kept)
+            .map(|party| party.clamp(1, MAX_PARTY.into()) as u8);
+    }
+
     fn travels_with(&self, any: &[Company]) -> bool {
         self.company.iter().any(|company| any.contains(company))
     }
 
     pub fn party(&self) -> u8 {
+        self.party.unwrap_or_else(|| self.implied_party())
+    }
+
+    fn implied_party(&self) -> u8 {
         let size = |company: &Company| match company {
             Company::Parents => 2,
             Company::Elder if self.travels_with(&[Company::Parents]) => 0,
             Company::Alone | Company::Frail => 0,
             _ => 1,
         };
-        self.party
-            .unwrap_or_else(|| 1 + self.company.iter().map(size).sum::<u8>())
+        1 + self.company.iter().map(size).sum::<u8>()
     }
 
     pub fn pace(&self) -> Pace {

@@ -247,7 +247,7 @@ impl Tool for AdoptSwap {
     }
 }
 
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 pub struct Expense {
     pub trip: i32,
     pub category: Category,

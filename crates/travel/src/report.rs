@@ -13,8 +13,6 @@ use service::{AgentError, Outcomes, Task};
 
 use crate::{Answer, heard::Heard, live::Flight, preferences::Profile, records::Version};
 
-/// The slot for the part of the label after `/`, which a follow-up question inherits.
-pub const DETAIL: &str = "detail";
 /// The answer to the question `day` is in the slot `answer_day`.
 pub const ANSWER: &str = "answer_";
 
@@ -135,12 +133,20 @@ pub enum Job {
     New(Brief),
     /// The current trip, planned afresh.
     Replan(Brief),
-    /// The current sights, under other terms.
+    /// The current days under other terms, if they can be kept.
     Rebrief(Brief),
     Change(Vec<Change>),
 }
 
 impl Order {
+    pub fn new(current: Option<Version>, job: Option<Job>) -> Self {
+        Self {
+            current,
+            job,
+            ..Self::default()
+        }
+    }
+
     pub fn plan(&self) -> Answer<&Plan> {
         let plan = self.current.as_ref().map(|version| &version.snapshot.plan);
         plan.ok_or_else(|| AgentError::failed("the order has no plan"))

@@ -140,11 +140,13 @@ fn no_plan_change_or_rescue_breaks_a_hard_limit() {
         let [day, other] = [(); 2].map(|()| random.random_range(0..plan.days.len()));
         let place = guide.places.choose(&mut random).unwrap();
         let own = plan.days[day].sights().next().unwrap_or(place).id.clone();
-        let change = match random.random_range(0..5) {
+        let change = match random.random_range(0..7) {
             0 => Change::Add(Target::Place(place.id.clone()), Some(day)),
             1 => Change::Add(Target::City(place.city.clone()), Some(day)),
             2 => Change::Replace(Target::Place(own.clone()), Target::Any, None),
             3 => Change::SwapDays(day, other),
+            4 => Change::StartAt(day, random.random_range(7 * 60..16 * 60)),
+            5 => Change::EndBy(day, random.random_range(10 * 60..18 * 60)),
             _ => Change::Remove(Target::Afternoon, Some(day)),
         };
         let changed = plan.changed(&guide, &change).ok();
@@ -203,6 +205,69 @@ fn the_review_finds_a_new_closure_and_repairs_that_day_alone() {
     assert!(itinerary::repair(&guide, &mut after));
     assert_eq!(after.day_of(shut), None);
     assert_eq!(itinerary::difference(&before, &after).len(), 1);
+}
+
+/// Four days in Tokyo.
+fn tokyo(guide: &Guide) -> Plan {
+    let brief = Brief {
+        cities: vec!["tokyo".into()],
+        days: 4,
+        pace: Pace::Normal,
+        max_sights: 4,
+        likes: Vec::new(),
+        dislikes: Vec::new(),
+        region: Vec::new(),
+        must: Vec::new(),
+        ..brief(guide, &mut SmallRng::seed_from_u64(3))
+    };
+    compose(guide, &brief).unwrap().0
+}
+
+#[test]
+fn other_terms_keep_the_days_that_they_do_not_touch() {
+    let guide = crate::guide::sample();
+    let plan = tokyo(&guide);
+    let under = |brief: Brief| plan.rebriefed(&guide, &brief).unwrap();
+    let shorter = under(Brief {
+        days: 3,
+        ..plan.brief.clone()
+    });
+    assert_eq!(shorter.days, plan.days[..3]);
+    let longer = shorter.rebriefed(&guide, &plan.brief).unwrap();
+    assert_eq!(longer.days[..3], plan.days[..3]);
+    assert_within_limits(&guide, &longer);
+
+    let has_temples = |day: &itinerary::Day| {
+        day.sights()
+            .any(|place| place.tastes.contains(&Taste::Temples))
+    };
+    let secular = under(Brief {
+        dislikes: vec![Taste::Temples],
+        ..plan.brief.clone()
+    });
+    assert!(plan.days.iter().any(has_temples));
+    for (old, new) in plan.days.iter().zip(&secular.days) {
+        assert!(!has_temples(new) && (has_temples(old) || old == new));
+    }
+}
+
+#[test]
+fn a_sight_that_moves_leaves_its_day_to_those_it_displaces() {
+    let guide = crate::guide::sample();
+    let to = |plan: &Plan, day| {
+        let change = Change::Add(Target::Place("tokyo/tokyodisneyland".into()), Some(day));
+        plan.changed(&guide, &change)
+            .unwrap_or_else(|_| plan.clone())
+    };
+    let before = to(&tokyo(&guide), 0);
+    let after = to(&before, 1);
+    assert!(after.days[0].sights().next().is_some());
+    assert!(
+        after.days[0]
+            .sights()
+            .all(|place| before.day_of(&place.id).is_some_and(|day| day < 2))
+    );
+    assert_eq!(after.day_of("tokyo/tokyodisneyland"), Some(1));
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! The words of `words.toml`, in messages and in guides' tags.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
 use itinerary::{Category, Pace, Taste, Tier};
 use money::Currency;
@@ -21,7 +24,26 @@ pub enum Word {
     Category(Category),
     Currency(Currency),
     Season(String),
-    Job(Job),
+    Diet(Diet),
+    Role(Role),
+}
+
+impl Word {
+    pub fn currency(&self) -> Option<Currency> {
+        match self {
+            Self::Currency(currency) => Some(*currency),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Diet {
+    Vegetarian,
+    Halal,
+    Mild,
+    Allergy,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -39,7 +61,7 @@ pub enum Company {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Job {
+pub enum Role {
     Not,
     NotAfter,
     But,
@@ -51,7 +73,7 @@ pub enum Job {
     Elsewhere,
 }
 
-/// For normalised text whose numbers are in digits.
+/// For normalised text, with its numbers in words or in digits.
 pub static WORDS: LazyLock<Phrases<Vec<Word>>> = LazyLock::new(|| {
     let tables: BTreeMap<String, BTreeMap<String, String>> =
         toml::from_str(include_str!("../words.toml")).expect("valid words");
@@ -60,7 +82,11 @@ pub static WORDS: LazyLock<Phrases<Vec<Word>>> = LazyLock::new(|| {
         for (key, list) in lists {
             let word: Word =
                 serde_json::from_value(serde_json::json!({ table: key })).expect("a known word");
-            listed(list).for_each(|phrase| phrases.entry(&in_digits(phrase)).push(word.clone()));
+            for phrase in listed(list) {
+                for spelling in BTreeSet::from([phrase.into(), in_digits(phrase)]) {
+                    phrases.entry(&spelling).push(word.clone());
+                }
+            }
         }
     }
     phrases
@@ -72,22 +98,4 @@ pub fn words_in(text: &str) -> impl Iterator<Item = &'static Word> + use<> {
         .into_iter()
         .filter_map(|span| span.value)
         .flatten()
-}
-
-/// The currency of a sign that stands before an amount. `¥` is the yuan's.
-pub fn currency_of_sign(sign: &str) -> Option<Currency> {
-    let code = match sign {
-        "¥" => "CNY",
-        "jp¥" => "JPY",
-        "$" | "us$" => "USD",
-        "hk$" => "HKD",
-        "nt$" => "TWD",
-        "a$" => "AUD",
-        "c$" => "CAD",
-        "s$" => "SGD",
-        "€" => "EUR",
-        "£" => "GBP",
-        _ => return None,
-    };
-    code.parse().ok()
 }

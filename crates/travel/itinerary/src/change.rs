@@ -6,10 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use text::Localized;
 
-use crate::{
-    Day, Guide, Kind, Place, Plan, Taste, repair,
-    schedule::{DEMANDED, KEPT, Scheduler, Scored},
-};
+use crate::{Day, Guide, Place, Plan, Taste, Tier, schedule::Scheduler};
 
 /// Days count from 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,6 +21,10 @@ pub enum Change {
     /// One sight fewer.
     Lighten(usize),
     StartAt(usize, crate::Minutes),
+    /// Without the sights that end later.
+    EndBy(usize, crate::Minutes),
+    /// A hotel of this level in one city.
+    Lodge(String, Tier),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -53,7 +54,7 @@ pub enum Refusal {
 }
 
 impl Target {
-    fn fits(&self, place: &Place) -> bool {
+    pub(crate) fn fits(&self, place: &Place) -> bool {
         match self {
             Self::Place(id) => place.id == *id,
             Self::City(id) => place.city == *id,
@@ -82,7 +83,9 @@ impl Plan {
     pub fn changed(&self, guide: &Guide, change: &Change) -> Result<Self, Refusal> {
         let mut plan = self.clone();
         match *change {
-            Change::Add(ref target, day) => return self.with(guide, target, day),
+            Change::Add(ref target, day) => {
+                return Ok(self.with(guide, target, day)?.backfilled(guide, self));
+            }
             Change::Remove(ref target, day) => drop(plan.remove(guide, target, day)?),
             Change::Replace(ref old, ref new, day) => plan.replace(guide, old, new, day)?,
             Change::SwapDays(first, second) => {
@@ -108,21 +111,18 @@ impl Plan {
                     .solve(day, &scheduler.kept(day), fewer)
                     .ok_or(Refusal::NoTime)?;
             }
+            Change::EndBy(index, end) => {
+                plan.refit(guide, index, |day| day.stops.retain(|stop| stop.end <= end))?
+            }
+            Change::Lodge(ref city, tier) => {
+                let hotel = guide.hotel(city, tier).ok_or(Refusal::NotInPlan)?;
+                return self.lodged(guide, &hotel, 0).ok_or(Refusal::NoTime);
+            }
             Change::StartAt(index, start) => {
                 plan.refit(guide, index, |day| day.start = start.min(24 * 60))?
             }
         }
         Ok(plan)
-    }
-
-    /// The day nearest to the one that a refused addition names on which it would work.
-    pub fn nearest(&self, guide: &Guide, change: &Change) -> Option<usize> {
-        let Change::Add(target, Some(asked)) = change else {
-            return None;
-        };
-        let possible =
-            (0..self.days.len()).filter(|&day| self.with(guide, target, Some(day)).is_ok());
-        possible.min_by_key(|day| day.abs_diff(*asked))
     }
 
     /// The plan with another hotel in that hotel's city, from the day `first` on.
@@ -141,32 +141,6 @@ impl Plan {
         Some(plan)
     }
 
-    /// The same sights under another brief of the same length, as far as its dates, pace and hotels allow.
-    pub fn rebriefed(&self, guide: &Guide, brief: &crate::Brief) -> Option<Self> {
-        let mut plan = Self {
-            brief: brief.clone(),
-            days: self.days.clone(),
-        };
-        for (day, date) in plan
-            .days
-            .iter_mut()
-            .zip(brief.start.series(jiff::Span::new().days(1)))
-        {
-            day.date = date;
-            *day = Scheduler { guide, brief }.refit(day)?;
-        }
-        if brief.lodging != self.brief.lodging {
-            for hotel in self
-                .cities()
-                .into_iter()
-                .filter_map(|city| guide.hotel(city, brief.lodging))
-            {
-                plan = plan.lodged(guide, &hotel, 0)?;
-            }
-        }
-        repair(guide, &mut plan).then_some(plan)
-    }
-
     pub(crate) fn scheduler<'a>(&'a self, guide: &'a Guide) -> Scheduler<'a> {
         Scheduler {
             guide,
@@ -174,7 +148,7 @@ impl Plan {
         }
     }
 
-    fn day(&self, index: usize) -> Result<&Day, Refusal> {
+    pub(crate) fn day(&self, index: usize) -> Result<&Day, Refusal> {
         self.days.get(index).ok_or(Refusal::NoSuchDay)
     }
 
@@ -190,7 +164,7 @@ impl Plan {
         Ok(())
     }
 
-    fn take_out(&mut self, guide: &Guide, id: &str) -> Result<(), Refusal> {
+    pub(crate) fn take_out(&mut self, guide: &Guide, id: &str) -> Result<(), Refusal> {
         let Some(index) = self.day_of(id) else {
             return Ok(());
         };
@@ -200,7 +174,7 @@ impl Plan {
         })
     }
 
-    /// Returns each sight removed, with its day. None of them comes back unless it is asked for.
+    /// Returns each sight removed, with its day. None comes back unless it, or the city that it left with, is asked for.
     fn remove(
         &mut self,
         guide: &Guide,
@@ -223,7 +197,9 @@ impl Plan {
         for (_, id) in &removed {
             self.take_out(guide, id)?;
             self.brief.must.retain(|other| other != id);
-            self.brief.avoid.push(id.clone());
+            if !matches!(target, Target::City(_)) {
+                self.brief.avoid.push(id.clone());
+            }
         }
         if removed.is_empty() {
             Err(Refusal::NotInPlan)
@@ -259,126 +235,4 @@ impl Plan {
         }
         Ok(())
     }
-
-    /// How many of `earlier`'s sights it lacks.
-    fn loses(&self, earlier: &Self) -> usize {
-        let sights = earlier.days.iter().flat_map(Day::sights);
-        sights
-            .filter(|place| self.day_of(&place.id).is_none())
-            .count()
-    }
-
-    /// With no day named, on the one where it displaces least and adds least travel.
-    fn with(&self, guide: &Guide, target: &Target, day: Option<usize>) -> Result<Self, Refusal> {
-        let Some(index) = day else {
-            if let Target::Place(id) = target
-                && let Some(place) = self.day_of(id).and(guide.place(id))
-            {
-                return Err(Refusal::AlreadyThere(place.name.clone()));
-            }
-            let mut tries: Vec<_> = (0..self.days.len())
-                .map(|day| self.with(guide, target, Some(day)))
-                .collect();
-            let travel = |plan: &Self| -> u32 {
-                let legs = plan
-                    .days
-                    .iter()
-                    .flat_map(|day| &day.stops)
-                    .filter_map(|stop| stop.leg);
-                legs.map(|leg| u32::from(leg.minutes)).sum()
-            };
-            let sights = |plan: &Self| plan.days.iter().flat_map(Day::sights).count();
-            tries.sort_by_key(|tried| match tried {
-                Ok(plan) => (0, usize::MAX - sights(plan), plan.loses(self), travel(plan)),
-                Err(Refusal::TooFar(_)) => (2, 0, 0, 0),
-                Err(_) => (1, 0, 0, 0),
-            });
-            return tries.into_iter().next().unwrap_or(Err(Refusal::NoSuchDay));
-        };
-        let mut plan = self.clone();
-        let named = match target {
-            Target::Place(id) => Some(guide.place(id).ok_or(Refusal::NothingLeft)?),
-            _ => None,
-        };
-        if let Some(place) = named {
-            if self.day(index)?.visits(&place.id) {
-                return Err(Refusal::AlreadyThere(place.name.clone()));
-            }
-            match place.kind {
-                Kind::Sight if place.is_open_on(self.days[index].date) => {}
-                Kind::Sight => return Err(Refusal::Closed(place.name.clone())),
-                Kind::Restaurant => return Err(Refusal::NothingLeft),
-                Kind::Hotel => return self.lodged(guide, place, 0).ok_or(Refusal::NoTime),
-            }
-            plan.take_out(guide, &place.id)?;
-            plan.brief.avoid.retain(|id| *id != place.id);
-            plan.brief.must.retain(|id| *id != place.id);
-            plan.brief.must.push(place.id.clone());
-        }
-        let (day, scheduler) = (plan.day(index)?, plan.scheduler(guide));
-        let city = match target {
-            Target::City(id) => id,
-            _ => named.map_or(day.city(), |place| &place.city),
-        };
-        let mut new = scheduler.unvisited(city, day, &plan.days);
-        new.retain(|(place, _)| target.fits(place));
-        let fitted = match target {
-            Target::City(_) => outing(scheduler, day, new.clone()),
-            _ => one_more(scheduler, day, &new),
-        };
-        let has_new = |day: &Day| new.iter().any(|(place, _)| day.visits(&place.id));
-        plan.days[index] = fitted
-            .filter(has_new)
-            .ok_or_else(|| match guide.city(city) {
-                _ if new.is_empty() => Refusal::NothingLeft,
-                Some(city) if city.id != day.hotel.city => Refusal::TooFar(city.name.clone()),
-                _ => Refusal::NoTime,
-            })?;
-        Ok(plan)
-    }
-}
-
-/// The two best sights of a city, then what fits of the day's own, then more of the city.
-fn outing(scheduler: Scheduler, day: &Day, mut candidates: Vec<Scored>) -> Option<Day> {
-    candidates
-        .iter_mut()
-        .take(2)
-        .for_each(|(_, score)| *score += DEMANDED);
-    candidates.extend(scheduler.kept(day));
-    scheduler.solve(day, &candidates, usize::MAX)
-}
-
-/// One of `candidates`: slipped in if there is room, and else in place of the least of the day's own.
-fn one_more(scheduler: Scheduler, day: &Day, candidates: &[Scored]) -> Option<Day> {
-    let own: Vec<_> = day.sights().collect();
-    let inserted = candidates.iter().flat_map(|(place, score)| {
-        let own = &own;
-        (0..=own.len()).filter_map(move |at| {
-            let order = own[..at]
-                .iter()
-                .copied()
-                .chain([place])
-                .chain(own[at..].iter().copied());
-            let day = scheduler.arrange(day, order)?;
-            let travel: u16 = day
-                .stops
-                .iter()
-                .filter_map(|stop| stop.leg)
-                .map(|leg| leg.minutes)
-                .sum();
-            Some((score - f32::from(travel) / 4.0, day))
-        })
-    });
-    inserted
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, day)| day)
-        .or_else(|| {
-            candidates.iter().take(3).find_map(|(place, _)| {
-                let mut wanted = scheduler.kept(day);
-                wanted.push((place.clone(), DEMANDED + KEPT));
-                scheduler
-                    .solve(day, &wanted, usize::MAX)
-                    .filter(|day| day.visits(&place.id))
-            })
-        })
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use text::Localized;
 
-use crate::{Brief, City, Day, Guide, Kind, Minutes, Pace, Plan, schedule::Scheduler};
+use crate::{Brief, City, Day, Guide, Kind, Minutes, Plan, schedule::Scheduler};
 
 /// A one-day city this near a longer stay is visited from there.
 const DAY_TRIP: Minutes = 60;
@@ -49,11 +49,7 @@ pub fn compose(guide: &Guide, brief: &Brief) -> Option<(Plan, Vec<Compromise>)> 
             date: brief.start.checked_add((index as i64).days()).ok()?,
             from: days.last().map_or(&hotel, |last| &last.hotel).clone(),
             hotel,
-            start: if brief.pace == Pace::Slow {
-                9 * 60 + 30
-            } else {
-                9 * 60
-            },
+            start: brief.pace.start(),
             stops: Vec::new(),
         };
         let candidates = scheduler.unvisited(&city.id, &empty, &days);

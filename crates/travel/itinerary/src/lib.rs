@@ -1,11 +1,13 @@
 //! Trips as pure data and functions: the solver, the plan checker, edits and costs. No I/O and no clock.
 
+mod addition;
 mod change;
 mod compose;
 mod costs;
 mod difference;
 mod guide;
 mod plan;
+mod rebrief;
 mod rescue;
 mod review;
 mod schedule;

@@ -65,6 +65,14 @@ pub enum Pace {
 }
 
 impl Pace {
+    pub fn start(self) -> Minutes {
+        if self == Self::Slow {
+            9 * 60 + 30
+        } else {
+            9 * 60
+        }
+    }
+
     pub fn max_sights(self) -> u8 {
         [3, 4, MAX_SIGHTS][self as usize]
     }

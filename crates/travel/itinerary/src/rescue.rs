@@ -31,7 +31,10 @@ pub fn rescue(guide: &Guide, plan: &Plan, trouble: &Trouble) -> Vec<Plan> {
             let lighter = later
                 .as_ref()
                 .and_then(|later| change(later, Change::Lighten(day)));
-            vec![later, rehoused, lighter]
+            let shorter = later
+                .as_ref()
+                .and_then(|later| change(later, Change::Add(Target::Any, Some(day))));
+            vec![later, rehoused, lighter, shorter]
         }
         Trouble::Closure(ref id) => {
             let place = || Target::Place(id.clone());
@@ -47,10 +50,12 @@ pub fn rescue(guide: &Guide, plan: &Plan, trouble: &Trouble) -> Vec<Plan> {
             ]
         }
         Trouble::Weather(day) => {
-            let outdoors = |day: usize| {
-                plan.days
-                    .get(day)
-                    .map_or(0, |day| day.sights().filter(|place| !place.indoor).count())
+            let outdoors = |day: usize| -> Minutes {
+                let sights = plan.days.get(day).into_iter().flat_map(|day| day.sights());
+                sights
+                    .filter(|place| !place.indoor)
+                    .map(|place| place.minutes)
+                    .sum()
             };
             let mut drier: Vec<_> = (day + 1..plan.days.len())
                 .filter(|&other| outdoors(other) < outdoors(day))

@@ -11,7 +11,7 @@ pub const LONGEST_DAY: Minutes = 600;
 const TRANSIT_PERCENT: u32 = 30;
 /// When each meal may start.
 pub const LUNCH: RangeInclusive<Minutes> = 11 * 60..=14 * 60;
-pub const DINNER: RangeInclusive<Minutes> = 17 * 60 + 30..=20 * 60 + 30;
+pub const DINNER: RangeInclusive<Minutes> = 17 * 60..=20 * 60 + 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -12,6 +12,7 @@ const MEAL: Minutes = 60;
 const REST: Minutes = 30;
 const CHECK_IN: Minutes = 15;
 const USUAL_LUNCH: Minutes = 11 * 60 + 30;
+const USUAL_DINNER: Minutes = 17 * 60 + 30;
 const NEAR_KM: f64 = 1.5;
 /// The score that a minute on the way costs.
 const TRAVEL_COST: f32 = 0.15;
@@ -164,10 +165,11 @@ impl Scheduler<'_> {
             walk.lunched = true;
         }
         let way_back = self.guide.leg(&walk.at, &day.hotel)?.minutes;
-        if walk.now.max(*DINNER.start()) + MEAL + way_back > day.start + LONGEST_DAY {
+        let dinner = (day.start + LONGEST_DAY - MEAL).clamp(*DINNER.start(), USUAL_DINNER);
+        if walk.now.max(dinner) + MEAL + way_back > day.start + LONGEST_DAY {
             walk.go(&day.hotel, 0, Activity::Hotel)?;
         }
-        walk.eat(*DINNER.start(), Activity::Dinner(None));
+        walk.eat(dinner, Activity::Dinner(None));
         walk.go(&day.hotel, 0, Activity::Hotel)?;
         let day = Day {
             stops: walk.stops,

@@ -24,11 +24,7 @@ pub fn price(cell: &str, currency: Currency) -> Option<Money> {
     }
     let digits = pattern!(r"^[^\d-]*(\d+(?:[,. ]\d{3})*?)(?:[.,](\d\d?))?(?:[^\d,.]{2}|[^\d,.]?$)")
         .captures(cell)?;
-    let named =
-        words_in(&cell.replace(|c: char| c.is_ascii_digit(), " ")).find_map(|word| match word {
-            Word::Currency(currency) => Some(*currency),
-            _ => None,
-        });
+    let named = words_in(&cell.replace(|c: char| c.is_ascii_digit(), " ")).find_map(Word::currency);
     let major = format!(
         "{}.{}",
         digits[1].replace([',', '.', ' '], ""),
@@ -39,10 +35,10 @@ pub fn price(cell: &str, currency: Currency) -> Option<Money> {
         .filter(|price| price.minor < 1 << 40)
 }
 
-/// Minutes, unless it says hours. Of a range, the middle.
+/// Minutes, unless it says hours or is `1:30`. Of a range, the middle.
 pub fn minutes(cell: &str) -> Option<Minutes> {
     let found = pattern!(
-        r"^(?:约|about )?([\d.]+)(?: ?[-~] ?([\d.]+))? ?(?:(h|个?小时)[a-z]* ?(\d+)?)? ?(?:m|分|$)"
+        r"^(?:约|about )?([\d.]+)(?: ?[-~] ?([\d.]+))? ?(?:(h|个?小时|:)[a-z]* ?(\d+)?)? ?(?:m|分|$)"
     )
     .captures(cell)?;
     let number = |group| found.get(group).and_then(|digits| decimal(digits.as_str()));

@@ -1,6 +1,7 @@
 //! The operator's guide: imported from tables, kept in PostgreSQL, and stood in for by the sample until then.
 
 mod cells;
+mod entries;
 mod read;
 mod row;
 #[cfg(test)]
@@ -14,7 +15,7 @@ use sqlx::{PgPool, types::Json};
 
 pub use self::read::{File, GuideError, Imported, MAX_FILE_BYTES, read};
 pub(crate) use self::{
-    read::{link, place},
+    entries::{link, place},
     row::Row,
 };
 

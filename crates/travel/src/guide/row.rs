@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use reading::phrases::listed;
 
 /// Each column's names. The first is the one that the code uses.
-const COLUMNS: [&str; 23] = [
+const COLUMNS: [&str; 24] = [
     "kind|type|类型|类别",
     "name|nameen|englishname|place|title|名称|名字|景点|景点名称|地点|英文名|英文名称",
     "namezh|chinesename|中文名|中文名称",
@@ -29,8 +29,8 @@ const COLUMNS: [&str; 23] = [
     "from|出发|起点",
     "to|到达|终点",
     "mode|交通方式",
+    "perusd",
 ];
-const RATE: &str = "perusd";
 
 pub struct Row(BTreeMap<&'static str, String>);
 
@@ -42,7 +42,7 @@ pub fn column(header: &str) -> Option<&'static str> {
         .take_while(|c| *c != '(')
         .filter(|c| c.is_alphanumeric())
         .collect();
-    let mut known = COLUMNS.into_iter().chain([RATE]);
+    let mut known = COLUMNS.into_iter();
     listed(known.find(|names| listed(names).any(|known| known == name))?).next()
 }
 

@@ -62,8 +62,8 @@ fn cells_are_read_as_people_write_them() {
     assert_eq!(cells::hours("9am to 5:30 pm"), Some((540, 1050)));
     assert_eq!(cells::hours("18:00-02:00"), Some((1080, 1440)));
     assert_eq!(
-        ["45", "2-3 hours", "1h30", "90 min"].map(cells::minutes),
-        [45, 150, 90, 90].map(Some)
+        ["45", "2-3 hours", "1h30", "90 min", "2:00"].map(cells::minutes),
+        [45, 150, 90, 90, 120].map(Some)
     );
     assert_eq!(
         cells::closed("sat-mon, 2027-01-01").unwrap(),

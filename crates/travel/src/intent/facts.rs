@@ -2,40 +2,21 @@
 
 use itinerary::{Category, Pace, Tier};
 use jiff::civil::Date;
-use reading::{numbers::in_digits, pattern, split::pieces};
+use reading::pattern;
 
 use super::{
     figures::Figures,
-    names::{CITY, Named, Names, PLACE},
+    masked::{CITY, Masked, PLACE},
+    names::Named,
 };
 use crate::{
     heard::Heard,
-    words::{Job, WORDS, Word},
+    words::{Role, WORDS, Word},
 };
 
 const MAX_MENTIONS: usize = 12;
 
-/// A message with signs for its names, and its numbers in digits.
-pub struct Masked<'a> {
-    pub text: String,
-    names: Vec<&'a Named>,
-}
-
-impl<'a> Masked<'a> {
-    pub fn new(typed: &str, names: &'a Names) -> Self {
-        let (text, names) = names.mask(&text::normalize(typed));
-        // These are not the numbers that they look like.
-        let text = pattern!("十一(假期|长假|期间|黄金周|去|出发)")
-            .replace_all(&text, "国庆$1")
-            .replace("五一", "劳动节");
-        let text = pattern!("((?:周|星期|礼拜)[一二三四五六])([一二两三四五六])")
-            .replace_all(&text, "$1 $2");
-        let text = pattern!(r"(\d)([a-z]{2})")
-            .replace_all(&in_digits(&text), "$1 $2")
-            .into_owned();
-        Self { text, names }
-    }
-
+impl Masked {
     pub fn hear(&self, today: Date) -> Heard {
         let mut heard = Heard::default();
         let mut names = self
@@ -47,12 +28,12 @@ impl<'a> Masked<'a> {
             .peekable();
         // "No temples and shopping" is one refusal, so only punctuation ends a clause here.
         let mut clauses: Vec<std::ops::Range<usize>> = Vec::new();
-        for piece in pieces(&self.text.replace([CITY, PLACE], "x")) {
+        for bytes in self.clauses() {
             match clauses.last_mut() {
-                Some(last) if self.text[last.end..piece.bytes.start].trim() == "and" => {
-                    last.end = piece.bytes.end
+                Some(last) if self.text[last.end..bytes.start].trim() == "and" => {
+                    last.end = bytes.end
                 }
-                _ => clauses.push(piece.bytes),
+                _ => clauses.push(bytes),
             }
         }
         for bytes in clauses {
@@ -70,8 +51,10 @@ impl<'a> Masked<'a> {
         if !heard.stays.is_empty() && heard.stays.len() < heard.cities.len().max(2) {
             heard.stays.clear();
         }
-        heard.new_first = pattern!(r"instead of|in place of|rather than|用[@%].{0,4}(?:替|换)")
-            .is_match(&self.text);
+        heard.new_first = pattern!(
+            r"instead of|in place of|rather than|[@%].{0,2}(?:代替|替代|取代)|用[@%].{0,4}(?:替|换)"
+        )
+        .is_match(&self.text);
         Figures(self.text.clone()).read(&mut heard, today);
         if !heard.stays.is_empty() {
             heard.days = Some(heard.stays.values().map(|days| u32::from(*days)).sum());
@@ -82,10 +65,15 @@ impl<'a> Masked<'a> {
     fn hear_name(&self, heard: &mut Heard, at: usize, named: &Named, refused: bool) {
         let (before, after) = (&self.text[..at], &self.text[at + 1..]);
         match &named.city {
+            None if named.elsewhere.is_some() => {
+                if !is_origin(before, after) {
+                    heard.elsewhere.clone_from(&named.elsewhere);
+                }
+            }
             Some(city) if is_origin(before, after) => heard.origin = Some(city.clone()),
             Some(city) if refused => heard.not_cities.push(city.clone()),
             Some(city) => {
-                let ahead = pattern!(r"(\d\d?) (?:days?|nights?)? ?in $").captures(before);
+                let ahead = pattern!(r"(\d\d?) (?:days? |nights? )?(?:in )?$").captures(before);
                 let days = ahead.or_else(|| {
                     pattern!(r"^ ?(?:[玩待住呆]|for )?(\d\d?)(?:天| days?)").captures(after)
                 });
@@ -113,8 +101,9 @@ impl<'a> Masked<'a> {
 }
 
 fn is_origin(before: &str, after: &str) -> bool {
-    pattern!(r"(?:从|\bfrom |我住在?|\b(?:live|based) in )$").is_match(before)
-        || after.starts_with("出发")
+    pattern!(r"(?:从|\b(?:from|out of) |我们?[住家]在?|人在|来自|\b(?:live|based) in )$")
+        .is_match(before)
+        || pattern!("^(?:出发|起飞|飞[%@])").is_match(after)
 }
 
 struct Clause<'a> {
@@ -142,18 +131,31 @@ impl<'a> Clause<'a> {
     }
 
     fn refuses(&self, at: usize) -> bool {
-        let jobs = || {
-            self.words
-                .iter()
-                .filter(|(_, word)| matches!(word, Word::Job(Job::Not | Job::NotAfter | Job::But)))
+        let roles = || {
+            self.words.iter().filter(|(_, word)| {
+                matches!(word, Word::Role(Role::Not | Role::NotAfter | Role::But))
+            })
         };
-        let before = jobs()
+        // "Not day 2" refuses the figure alone.
+        let is_spent = |end: usize| {
+            pattern!(r"^ ?(?:第|day |[$¥€£])?\d+(?:天|个人| days?| nights?| people|[ ,]|$)")
+                .is_match(&self.text[end..])
+        };
+        let before = roles()
             .rfind(|(bytes, _)| bytes.start < at)
+            .filter(|(bytes, _)| !is_spent(bytes.end))
             .map(|(_, word)| *word);
-        let after = jobs()
+        let after = roles()
             .find(|(bytes, _)| bytes.start > at)
             .map(|(_, word)| *word);
-        before == Some(&Word::Job(Job::Not)) || after == Some(&Word::Job(Job::NotAfter))
+        before == Some(&Word::Role(Role::Not)) || after == Some(&Word::Role(Role::NotAfter))
+    }
+
+    /// Whether the companion that is named at `bytes` is not coming.
+    fn stays_home(&self, bytes: &std::ops::Range<usize>) -> bool {
+        pattern!(r"(?:不带我?|\b(?:without|no|not (?:taking|bringing))(?: my| the| our)? )$").is_match(&self.text[..bytes.start])
+            || pattern!(r"^.{0,3}(?:[去来]不[了成]|不去了|不来|不跟)|^ (?:can't|cannot|isn't|aren't|won't|is not|are not|is no longer)(?: be)? (?:com|make it|go|join)|^ (?:is|are) staying|^ (?:dropped|backed|pulled) out")
+                .is_match(&self.text[bytes.end..])
     }
 
     fn hear_words(&self, heard: &mut Heard, today: Date) {
@@ -173,7 +175,7 @@ impl<'a> Clause<'a> {
                     }
                 }
                 Word::Pace(pace) => heard.pace = Some(if refused { Pace::Slow } else { pace }),
-                Word::Company(_) if refused => {}
+                Word::Company(company) if self.stays_home(bytes) => heard.not_company.push(company),
                 Word::Company(company) => heard.company.push(company),
                 Word::Tier(tier) => {
                     let tier = Some(if refused { Tier::Standard } else { tier });
@@ -193,25 +195,24 @@ impl<'a> Clause<'a> {
                 }
                 Word::Currency(currency) => heard.currencies.push(currency),
                 Word::Season(ref start) => {
-                    let in_year = |year: i16| format!("{year}-{start}").parse().ok();
-                    let mut dates = [today.year(), today.year() + 1]
+                    let [this, next] =
+                        [0, 1].map(|years| format!("{}-{start}", today.year() + years));
+                    let dates = [start, &this, &next]
                         .into_iter()
-                        .filter_map(in_year);
-                    heard.date = dates.find(|date: &Date| *date > today);
+                        .filter_map(|date| date.parse().ok());
+                    heard.date = dates
+                        .chain(heard.date)
+                        .filter(|date: &Date| *date > today)
+                        .min();
                 }
-                Word::Job(job @ (Job::Indoor | Job::Outdoor)) => {
-                    heard.indoor = Some(job == Job::Indoor)
+                Word::Role(role @ (Role::Indoor | Role::Outdoor)) => {
+                    heard.indoor = Some(role == Role::Indoor)
                 }
-                Word::Job(job @ (Job::Morning | Job::Afternoon)) => {
-                    heard.morning = Some(job == Job::Morning)
+                Word::Role(role @ (Role::Morning | Role::Afternoon)) => {
+                    heard.morning = Some(role == Role::Morning)
                 }
-                Word::Job(Job::Elsewhere)
-                    if !refused
-                        && !is_origin(&self.text[..bytes.start], &self.text[bytes.end..]) =>
-                {
-                    heard.elsewhere = Some(self.text[bytes.clone()].into());
-                }
-                Word::Job(_) => {}
+                Word::Diet(diet) => heard.diets.push(diet),
+                Word::Role(_) => {}
             }
         }
     }

@@ -1,34 +1,42 @@
 //! The intent agent: the classifier says what a message asks for, and code reads its facts.
 
-mod decide;
+mod amounts;
+mod calendar;
+mod earlier;
+mod examples;
 mod facts;
 mod figures;
+mod masked;
 mod names;
+mod odds;
+mod replies;
+mod request;
+mod requests;
+mod strangers;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
-use classifier::{Cache, Classifier, Example};
+use classifier::{Cache, Classifier};
 use encoder::Encoder;
-use protocol::bus::{Outcome, Situation};
-use reading::{numbers::in_digits, pattern};
+use protocol::bus::{Call, Command, Outcome, Situation};
 use service::{Agent, Context, Task};
 use text::Language;
+use tokio::time::timeout;
 
 use self::{
-    decide::Reader,
-    facts::Masked,
-    names::{CITY, Names, PLACE},
+    earlier::Earlier, examples::examples, masked::Masked, names::Names, request::Request,
+    requests::Reader,
 };
-use crate::{
-    Answer, guide, today,
-    words::{Job, WORDS, Word},
-};
+use crate::{Answer, guide, today};
 
 /// The rest of a longer message is not read.
 const MAX_CHARS: usize = 600;
+/// The start waits for a model that is on disk, and not for a download.
+const MODEL_LOAD_WAIT: Duration = Duration::from_secs(3);
+const ENCODER_STAGE_WAIT: Duration = Duration::from_secs(30);
 
 struct Intent {
     classifier: Arc<ArcSwap<Classifier>>,
@@ -46,40 +54,45 @@ pub async fn run(context: Context) -> anyhow::Result<()> {
         agent.classifier.clone(),
         Encoder::shared(&context.settings.encoder),
     );
-    tokio::spawn(async move {
+    let is_on_disk = matches!(timeout(MODEL_LOAD_WAIT, encoder.ready()).await, Ok(Ok(_)));
+    let adding = tokio::spawn(async move {
         match quick.with_encoder(encoder).await {
-            Ok(complete) => classifier.store(Arc::new(complete)),
+            Ok(complete) => {
+                classifier.store(Arc::new(complete));
+                tracing::info!("the encoder stage is ready");
+            }
             Err(error) => tracing::warn!(%error, "reading messages with n-grams alone"),
         }
     });
     // Patterns compile at their first use, which should not be a traveller's.
-    let first = protocol::bus::Call {
-        text: "5月去北京, 3 days, ¥9000, hotel".into(),
-        ..Default::default()
-    };
-    agent.act(&Task::replay(first)).await?;
+    for text in ["5月去北京, 3 days, ¥9000, hotel", "第2天加上某某寺 add Xyz"] {
+        let call = Call {
+            text: text.into(),
+            ..Call::default()
+        };
+        agent.act(&Task::replay(call)).await?;
+    }
+    if is_on_disk && timeout(ENCODER_STAGE_WAIT, adding).await.is_err() {
+        tracing::info!("reading messages with n-grams alone until the encoder stage is ready");
+    }
     service::serve(&context, agent).await
 }
 
 impl Agent for Intent {
     async fn act(&self, task: &Task) -> Answer {
-        let (classifier, names, idle) = (
-            self.classifier.load_full(),
-            self.names.load_full(),
-            Situation::default(),
-        );
+        let (classifier, earlier) = (self.classifier.load_full(), Earlier::of(task));
         let reader = Reader {
             classifier: &classifier,
-            names: &names,
-            situation: task.situation.as_ref().unwrap_or(&idle),
-            has_plan: task.recall(crate::memory::PLANNED).is_some(),
+            earlier: &earlier,
             today: today(task),
         };
         let typed: String = task.text.chars().take(MAX_CHARS).collect();
+        let masked = Masked::new(&typed, &self.names.load());
+        let situation = task.situation.clone().unwrap_or_default();
         Ok(Outcome {
             name: "done".into(),
-            commands: reader.commands(&typed).await,
-            language: language(&typed, &names)
+            commands: commands(reader, &typed, &masked, &situation).await,
+            language: language(&typed, &masked.text)
                 .map(Language::code)
                 .unwrap_or_default()
                 .into(),
@@ -88,63 +101,36 @@ impl Agent for Intent {
     }
 }
 
+async fn commands(
+    reader: Reader<'_>,
+    typed: &str,
+    masked: &Masked,
+    situation: &Situation,
+) -> Vec<Command> {
+    let plain = text::normalize(typed);
+    if let Some(command) = replies::choice(&plain, situation) {
+        return vec![command];
+    }
+    let whole = reader.read(masked).await;
+    match replies::reply(&plain, &whole, situation) {
+        Some(command) => vec![command],
+        None => reader
+            .requests(masked, whole)
+            .await
+            .iter()
+            .map(Request::start)
+            .collect(),
+    }
+}
+
 /// `None` for what speakers of both type alike, such as "ok", a number or a name in Latin letters.
-fn language(typed: &str, names: &Names) -> Option<Language> {
-    let masked = Masked::new(typed, names).text;
-    let english = text::words(&masked)
-        .filter(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase()));
-    let is_english = english
-        .filter(|word| !["ok", "okay", "yes", "no", "day"].contains(word))
-        .count()
-        > 0;
+fn language(typed: &str, masked: &str) -> Option<Language> {
+    let is_english = text::words(masked)
+        .filter(|word| word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_lowercase()))
+        .any(|word| !["ok", "okay", "yes", "no", "day"].contains(&word));
     if masked.contains(text::is_han) || !is_english && typed.contains(text::is_han) {
         Some(Language::Zh)
     } else {
         is_english.then_some(Language::En)
     }
-}
-
-/// Masked text as the classifier sees it: one city, one sight and few numbers stand for all.
-fn generalised(masked: &str) -> String {
-    let mut text = masked.to_owned();
-    for span in WORDS.spans(masked).into_iter().rev() {
-        if span
-            .value
-            .is_some_and(|words| words.contains(&Word::Job(Job::Elsewhere)))
-        {
-            text.replace_range(span.bytes, "%");
-        }
-    }
-    let (city, place) = if text.contains(text::is_han) {
-        ("某市", "某馆")
-    } else {
-        ("paris", "louvre")
-    };
-    let text = pattern!(r"\d{3,}").replace_all(&text, "500");
-    let text = pattern!(r"\b(?:[2-9]|\d\d)\b").replace_all(&text, "3");
-    text.replace(CITY, city).replace(PLACE, place)
-}
-
-/// A line in brackets is a label, and the lines below it are its examples, separated by "|".
-fn examples() -> Vec<Example> {
-    let (mut examples, mut label) = (Vec::new(), "");
-    let lines = [
-        include_str!("../../examples/zh.txt"),
-        include_str!("../../examples/en.txt"),
-    ]
-    .map(str::lines);
-    for line in lines
-        .into_iter()
-        .flatten()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-    {
-        match line.strip_prefix('[') {
-            Some(rest) => label = rest.trim_end_matches(']'),
-            None => examples.extend(line.split('|').map(|text| Example {
-                text: generalised(&in_digits(&text::normalize(text))),
-                labels: vec![label.into()],
-            })),
-        }
-    }
-    examples
 }

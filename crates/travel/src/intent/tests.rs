@@ -1,48 +1,63 @@
 //! Plays `cases.txt`, on n-grams alone.
 
 use classifier::{Cache, Classifier};
-use protocol::bus::{Situation, command::Kind};
+use protocol::bus::{Command, Situation};
 use serde_json::Value;
 
-use super::{Names, Reader, examples};
+use super::{Earlier, Masked, Names, Reader, commands, examples};
+use crate::{
+    heard::{Heard, Last},
+    report::Report,
+};
+
+fn heard(command: &Command) -> Heard {
+    let json = command.slots.get(Heard::SLOT);
+    json.map_or_else(Heard::default, |json| serde_json::from_str(json).unwrap())
+}
 
 #[tokio::test]
 async fn messages_are_read_as_the_cases_say() {
     let folder = tempfile::tempdir().unwrap();
     let classifier = Classifier::train(&examples(), Cache::at(folder.path())).unwrap();
     let (names, situation) = (Names::of(&crate::guide::sample()), Situation::default());
-    let mut wrong = Vec::new();
+    let (mut wrong, mut last) = (Vec::new(), Last::default());
     for case in include_str!("cases.txt")
         .lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
     {
         let mut parts = case.split(" | ");
         let (text, label) = (parts.next().unwrap(), parts.next().unwrap());
-        let has_plan = label != "trip.plan/new";
+        let earlier = Earlier {
+            has_plan: label != "trip.plan/new",
+            last: if text.starts_with("> ") {
+                last
+            } else {
+                Last::default()
+            },
+            is_saved: true,
+            listed: vec!["kyoto/gion".into(), "kyoto/nijocastle".into()],
+        };
         let reader = Reader {
             classifier: &classifier,
-            names: &names,
-            situation: &situation,
-            has_plan,
+            earlier: &earlier,
             today: jiff::civil::date(2027, 1, 6),
         };
-        let commands = reader.commands(text).await;
-        let labels = commands
-            .iter()
-            .map(|command| match command.slots.get("detail") {
-                Some(detail) if command.kind() == Kind::Start && !detail.is_empty() => {
-                    format!("{}/{detail}", command.name)
-                }
-                _ => command.name.clone(),
-            });
+        let text = text.trim_start_matches("> ");
+        let commands = commands(reader, text, &Masked::new(text, &names), &situation).await;
+        let labels = commands.iter().map(|command| {
+            let first = Heard {
+                also: Vec::new(),
+                ..heard(command)
+            };
+            Last::new(&command.name, &first).label
+        });
         let read = labels.collect::<Vec<_>>().join(" ");
+        let command = commands.last().unwrap();
+        last = Last::new(&command.name, &heard(command));
         if read != label {
             wrong.push(format!("{text}: {read}"));
         }
-        let heard: Value = commands[0]
-            .slots
-            .get("heard")
-            .map_or(Value::Null, |json| serde_json::from_str(json).unwrap());
+        let heard = serde_json::json!(heard(command));
         for (path, wanted) in parts
             .flat_map(str::split_whitespace)
             .filter_map(|fact| fact.split_once('='))

@@ -1,34 +1,26 @@
-//! Questions about places, the weather, flights and rates.
+//! Questions about the guide's cities and places.
 
-use itinerary::{Guide, Kind, Place};
-use jiff::{ToSpan, civil::Date};
-use money::{Currency, Money};
+use itinerary::{Guide, Kind, Place, Taste, Tier};
+use jiff::civil::Date;
 use protocol::bus::{Command, Outcome};
 use serde_json::{Value, json};
 use service::{Outcomes, Task};
 
-use super::{ExchangeRates, FORECAST_DAYS, FlightStatus, Live, Weather};
+use super::Live;
 use crate::{
     Answer,
     heard::{Heard, meant},
-    planner::days_meant,
-    report::{DETAIL, Order, Report},
-    today,
+    memory,
+    report::{Order, Report},
     voice::{Voice, clock, lines},
+    words::Company,
 };
 
 const LISTED: usize = 6;
+const CITIES_LISTED: usize = 4;
 const CITIES_NAMED: usize = 20;
-const USUAL_FORECAST_DAYS: i64 = 5;
 
 impl Live {
-    fn voice<'a>(&'a self, task: &'a Task) -> Voice<'a> {
-        Voice {
-            texts: &self.texts,
-            task,
-        }
-    }
-
     /// Which cities the guide has, each as a trip to pick.
     pub(super) fn coverage(&self, task: &Task, heard: &Heard) -> Answer {
         let (voice, held) = (self.voice(task), self.guide.load());
@@ -60,214 +52,118 @@ impl Live {
     }
 
     pub(super) async fn answer(&self, task: &Task, heard: &Heard, order: &Order) -> Answer {
-        let (voice, detail) = (self.voice(task), task.slot(DETAIL).unwrap_or_default());
+        let (voice, detail) = (self.voice(task), heard.detail.as_str());
         match detail {
             "rate" => return self.rate(task, heard, order).await,
-            "flight" => {
-                let found = async {
-                    self.patiently::<FlightStatus>(task, heard.flight.clone()?)
-                        .await
-                }
-                .await;
-                return Ok(Outcome::done(voice.say(
-                    "info.flight",
-                    json!({ "number": heard.flight, "flight": found }),
-                )?));
-            }
+            "flight" => return self.flight(task, heard).await,
             _ if order.cities.is_empty() || heard.elsewhere.is_some() => {
                 return self.coverage(task, heard);
             }
             _ => {}
         }
         let guide = self.guide_to(task, heard, order).await;
-        let places: Vec<&Place> = heard
-            .places
-            .iter()
+        let places: Vec<&Place> = (heard.places.iter().chain(&heard.not_places))
             .filter_map(|mention| Some(&**guide.place(meant(mention, &order.cities)?)?))
             .collect();
         let day = order
             .plan()
             .ok()
-            .and_then(|plan| plan.days.get(*days_meant(heard, plan).first()?));
-        let cities = heard.all_cities();
-        let city = cities
-            .first()
-            .map(String::as_str)
-            .or(day.map(|day| day.city()))
-            .unwrap_or(&order.cities[0]);
-        let (text, shown) = match detail {
+            .and_then(|plan| plan.days.get(*heard.days_of(plan).first()?));
+        let (mut text, mut listed) = (Vec::new(), Vec::new());
+        match detail {
             "weather" => return self.weather(task, heard, order, &guide).await,
-            "route" => (route(voice, heard, order, &guide, &places)?, Vec::new()),
-            "place" | "sights" if !places.is_empty() => {
-                let date = heard.date.or(day.map(|day| day.date));
-                let described: Answer<Vec<_>> = places
-                    .iter()
-                    .map(|place| voice.say("info.place", facts(voice, place, order, date)?))
-                    .collect();
-                (lines(described?), places)
-            }
-            "place" => return Ok(Outcome::done(voice.say("info.no_place", json!({}))?)),
-            _ => {
-                let kind = [("food", Kind::Restaurant), ("hotels", Kind::Hotel)]
-                    .into_iter()
-                    .find(|(name, _)| *name == detail);
-                let kind = kind.map_or(Kind::Sight, |(_, kind)| kind);
-                let suits = |place: &&Place| {
-                    let is_liked = heard.likes.is_empty()
-                        || place.tastes.iter().any(|taste| heard.likes.contains(taste));
-                    kind != Kind::Sight
-                        || is_liked && heard.indoor.is_none_or(|indoor| indoor == place.indoor)
-                };
-                let mut found: Vec<&Place> = guide
-                    .places_in(city, kind)
-                    .map(|place| &**place)
-                    .filter(suits)
-                    .collect();
-                if let Some(near) = places.first() {
-                    found.sort_by(|a, b| a.at.km_to(near.at).total_cmp(&b.at.km_to(near.at)));
+            "route" => text.push(route(voice, heard, order, &guide, &places)?),
+            "place" if !places.is_empty() => {
+                let date = day.map(|day| day.date).or(heard.date);
+                for place in &places {
+                    text.push(voice.say("info.place", facts(voice, place, order, date)?)?);
                 }
-                found.truncate(LISTED);
-                let listed: Answer<Vec<_>> = found
-                    .iter()
-                    .map(|place| facts(voice, place, order, None))
-                    .collect();
-                let city = guide.city(city).map(|city| voice.name(&city.name));
-                (
-                    voice.say("info.list", json!({ "city": city, "places": listed? }))?,
-                    found,
-                )
             }
-        };
-        let text = lines([
-            text,
-            voice.say("sample", json!({ "sample": guide.sample }))?,
-        ]);
-        Ok(Outcome::done(text).show(|reply| {
+            "place" if !heard.has_subject() => {
+                return voice.say("info.no_place", json!({})).map(Outcome::done);
+            }
+            _ => {
+                let mut cities = if heard.cities.is_empty() {
+                    heard.all_cities()
+                } else {
+                    heard.cities.clone()
+                };
+                if cities.is_empty() {
+                    cities.push(
+                        day.map_or(order.cities[0].as_str(), |day| day.city())
+                            .into(),
+                    );
+                }
+                cities.dedup();
+                cities.truncate(CITIES_LISTED);
+                for city in cities.iter().filter_map(|id| guide.city(id)) {
+                    let mut found = suggestions(&guide, &city.id, heard, places.first().copied());
+                    found.truncate(LISTED.div_ceil(cities.len()));
+                    let described: Answer<Vec<_>> = found
+                        .iter()
+                        .map(|place| facts(voice, place, order, None))
+                        .collect();
+                    text.push(voice.say(
+                        "info.list",
+                        json!({ "city": voice.name(&city.name), "places": described? }),
+                    )?);
+                    listed.extend(found);
+                }
+            }
+        }
+        text.push(voice.say("sample", json!({ "sample": guide.sample }))?);
+        let shown = if listed.is_empty() { &places } else { &listed };
+        let outcome = Outcome::done(lines(text)).show(|reply| {
             reply
                 .links
                 .extend(shown.iter().map(|place| voice.map(place)))
-        }))
+        });
+        let ids: Vec<_> = listed.iter().map(|place| &place.id).collect();
+        Ok(if ids.is_empty() {
+            outcome
+        } else {
+            outcome.remember(memory::LISTED, json!(ids).to_string())
+        })
     }
+}
 
-    async fn weather(&self, task: &Task, heard: &Heard, order: &Order, guide: &Guide) -> Answer {
-        let (voice, today, cities) = (self.voice(task), today(task), heard.all_cities());
-        let days: Vec<_> = order
-            .plan()
-            .iter()
-            .flat_map(|plan| {
-                days_meant(heard, plan)
-                    .into_iter()
-                    .filter_map(|day| plan.days.get(day))
-            })
-            .collect();
-        let dates = |city: &str| -> Vec<(String, Date)> {
-            let count = if heard.date.is_some() {
-                1
-            } else {
-                USUAL_FORECAST_DAYS as usize
-            };
-            heard
-                .date
-                .unwrap_or(today)
-                .series(1.day())
-                .take(count)
-                .map(|date| (city.into(), date))
-                .collect()
-        };
-        let wanted: Vec<(String, Date)> = match (cities.first(), order.plan()) {
-            (None, _) if !days.is_empty() => days
-                .iter()
-                .map(|day| (day.city().into(), day.date))
-                .collect(),
-            (Some(city), _) if !days.is_empty() => {
-                days.iter().map(|day| (city.clone(), day.date)).collect()
-            }
-            (None, Ok(plan)) if heard.date.is_none() => plan
-                .days
-                .iter()
-                .map(|day| (day.city().into(), day.date))
-                .collect(),
-            (None, _) => dates(&order.cities[0]),
-            (Some(_), _) => cities.iter().take(3).flat_map(|city| dates(city)).collect(),
-        };
-        let horizon = today..today.saturating_add(FORECAST_DAYS.days());
-        let (mut rows, mut unknown) = (Vec::new(), false);
-        for (city, date) in wanted.iter().filter(|(_, date)| horizon.contains(date)) {
-            let forecasts = if unknown {
-                None
-            } else {
-                self.patiently::<Weather>(task, city.clone()).await
-            };
-            match forecasts
-                .iter()
-                .flatten()
-                .find(|forecast| forecast.date == *date)
-            {
-                Some(day) => {
-                    let city = guide.city(city).map(|city| voice.name(&city.name));
-                    rows.push(json!({ "city": city, "date": voice.date(*date)?, "code": day.code, "low": day.low, "high": day.high }));
-                }
-                None => unknown = true,
-            }
-        }
-        let beyond = wanted
-            .iter()
-            .find(|(_, date)| !horizon.contains(date))
-            .map(|(_, date)| voice.date(*date))
-            .transpose()?;
-        Ok(Outcome::done(voice.say(
-            "info.weather",
-            json!({ "days": rows, "unknown": unknown, "beyond": beyond }),
-        )?))
+/// The city's places of the kind asked for: the best or the cheapest first, or the nearest to `near`.
+fn suggestions<'a>(
+    guide: &'a Guide,
+    city: &'a str,
+    heard: &Heard,
+    near: Option<&Place>,
+) -> Vec<&'a Place> {
+    let kind = match heard.detail.as_str() {
+        "food" => Kind::Restaurant,
+        "hotels" => Kind::Hotel,
+        _ => Kind::Sight,
+    };
+    let suits = |place: &&Place| {
+        let has = |tastes: &[_]| place.tastes.iter().any(|taste| tastes.contains(taste));
+        let is_liked = has(&heard.likes)
+            || heard.likes.is_empty()
+                && (!heard.company.contains(&Company::Child) || has(&[Taste::Family]));
+        kind != Kind::Sight
+            || is_liked
+                && !has(&heard.dislikes)
+                && heard.indoor.is_none_or(|indoor| indoor == place.indoor)
+    };
+    let mut found: Vec<&Place> = guide
+        .places_in(city, kind)
+        .map(|place| &**place)
+        .filter(suits)
+        .collect();
+    match heard.lodging.or(heard.dining) {
+        Some(Tier::Economy) => found.sort_by_key(|place| place.price.minor),
+        Some(Tier::Comfort) if kind != Kind::Sight => found.sort_by_key(|place| -place.price.minor),
+        _ => {}
     }
-
-    async fn rate(&self, task: &Task, heard: &Heard, order: &Order) -> Answer {
-        let (voice, live) = (
-            self.voice(task),
-            self.patiently::<ExchangeRates>(task, ()).await,
-        );
-        let held = self.guide.load();
-        let mut guide = Guide {
-            rates: held.1.rates.clone(),
-            ..Guide::default()
-        };
-        guide
-            .rates
-            .extend(live.iter().flat_map(|rates| rates.per_dollar.clone()));
-        let local = order
-            .cities
-            .iter()
-            .filter_map(|city| held.1.city(city))
-            .map(|city| city.currency());
-        let home = order
-            .brief()
-            .map(|brief| brief.currency)
-            .into_iter()
-            .chain([crate::usual_currency(task.language())]);
-        let given = heard
-            .amount
-            .and_then(|amount| amount.currency)
-            .into_iter()
-            .chain(heard.currencies.iter().copied());
-        let mut currencies = given
-            .chain(home)
-            .chain(local)
-            .chain([Currency::USD, Currency::CNY]);
-        let from = currencies.next().unwrap_or(Currency::USD);
-        let to = currencies
-            .find(|currency| *currency != from)
-            .unwrap_or(from);
-        let amount = heard
-            .amount
-            .map_or(Money::new(100 * from.scale(), from), |amount| {
-                amount.money(from, 1, 1)
-            });
-        let converted = guide
-            .convert(amount, to)
-            .map(|converted| voice.money(converted));
-        let values = json!({ "amount": voice.money(amount), "converted": converted, "date": live.map(|rates| rates.date) });
-        Ok(Outcome::done(voice.say("info.rate", values)?))
+    if let Some(near) = near {
+        found.retain(|place| place.id != near.id);
+        found.sort_by(|a, b| a.at.km_to(near.at).total_cmp(&b.at.km_to(near.at)));
     }
+    found
 }
 
 fn facts(voice: Voice, place: &Place, order: &Order, date: Option<Date>) -> Answer<Value> {
@@ -286,7 +182,7 @@ fn facts(voice: Voice, place: &Place, order: &Order, date: Option<Date>) -> Answ
     }))
 }
 
-/// Between two places or two cities, or from the hotel to one place.
+/// Between two places or two cities, or to one from where the traveller is staying.
 fn route(
     voice: Voice,
     heard: &Heard,
@@ -316,6 +212,19 @@ fn route(
             None => return voice.say("info.no_route", json!({})),
         },
         (_, [from, to, ..]) => (from.name.clone(), &to.name, guide.link(from, to)),
+        (_, [to]) => {
+            let stays = order.plan().into_iter().flat_map(|plan| &plan.days);
+            let others = stays
+                .filter_map(|day| guide.city(&day.hotel.city))
+                .filter(|city| city.id != to.id);
+            match others
+                .filter_map(|from| Some((from, guide.link(from, to)?)))
+                .min_by_key(|(_, leg)| leg.minutes)
+            {
+                Some((from, leg)) => (from.name.clone(), &to.name, Some(leg)),
+                None => return voice.say("info.no_route", json!({})),
+            }
+        }
         _ => return voice.say("info.no_route", json!({})),
     };
     let fare = leg

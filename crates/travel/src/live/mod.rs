@@ -2,6 +2,7 @@
 
 mod answers;
 mod cache;
+mod current;
 mod settings;
 mod sources;
 #[cfg(test)]
@@ -35,6 +36,7 @@ use crate::{
     heard::Heard,
     report::{Dossier, Order, Report, Reports},
     today,
+    voice::Voice,
 };
 
 /// A plan waits this long for a source, and then goes by the guide.
@@ -77,6 +79,10 @@ impl Agent for Live {
 }
 
 impl Live {
+    fn voice<'a>(&'a self, task: &'a Task) -> Voice<'a> {
+        Voice::new(&self.texts, task)
+    }
+
     async fn briefly<T: Tool<Backend = Outside>>(
         &self,
         task: &Task,
@@ -160,9 +166,7 @@ impl Live {
         let (amendments, links) =
             tokio::join!(join_all(amendments), self.briefly::<TravelTimes>(task, ()));
         let is_named = |place: &Place| {
-            let mut mentions = std::iter::once(heard)
-                .chain(&heard.also)
-                .flat_map(|heard| heard.places.iter().flatten());
+            let mut mentions = heard.all().flat_map(|heard| heard.places.iter().flatten());
             mentions.any(|id| *id == place.id)
                 || order
                     .brief()

@@ -20,10 +20,23 @@ enum Source {
 pub struct Sources(Arc<[Source]>);
 
 pub struct Query {
-    pub path: Vec<String>,
-    pub parameters: Vec<(&'static str, String)>,
+    path: Vec<String>,
+    parameters: Vec<(&'static str, String)>,
     /// For all of the sources together.
-    pub time: Duration,
+    time: Duration,
+}
+
+impl Query {
+    pub fn new(path: &[&str], parameters: &[(&'static str, &str)], time: Duration) -> Self {
+        let parameters = parameters
+            .iter()
+            .map(|(name, value)| (*name, (*value).to_owned()));
+        Self {
+            path: path.iter().map(|part| (*part).to_owned()).collect(),
+            parameters: parameters.collect(),
+            time,
+        }
+    }
 }
 
 impl Sources {

@@ -5,7 +5,7 @@ use protocol::bus::{Command, Offer, Outcome};
 use serde_json::json;
 use service::{Outcomes, Task};
 
-use super::{PLAN, Planner, jobs};
+use super::{PLAN, Planner, briefs};
 use crate::{
     Answer, budget,
     heard::{Amount, Heard, city_of},
@@ -80,7 +80,10 @@ impl Planner {
                     voice.changes(before, after)?,
                     voice.price_change(before, after)?,
                 ]);
-                if days.len() > DAYS_SHOWN || matches!(order.job, Some(Job::Replan(_))) {
+                if days.len() > DAYS_SHOWN
+                    || before.plan.days.len() != after.plan.days.len()
+                    || matches!(order.job, Some(Job::Replan(_)))
+                {
                     voice.plan(&version, notes)?
                 } else {
                     let links = voice.maps(after, &days)?;
@@ -113,6 +116,7 @@ impl Planner {
         Ok(outcome
             .remember(memory::WISH, "")
             .remember(memory::PLANNED, "1")
+            .remember(memory::SAVED, "1")
             .tidied())
     }
 }
@@ -134,7 +138,7 @@ fn second_thought(order: &Order, draft: &Draft, estimate: &Estimate) -> Option<J
                 Target::Place(id) => (city_of(id), Some(id.clone())),
                 _ => return None,
             };
-            let mut brief = jobs::with_cities(order.plan().ok()?, vec![city.into()]);
+            let mut brief = briefs::with_cities(order.plan().ok()?, vec![city.into()]);
             brief.must.extend(place);
             Some(Job::Replan(brief))
         }
@@ -161,8 +165,10 @@ fn notes(
     let values = json!({
         "elsewhere": wish.elsewhere,
         "max_days": Some(MAX_DAYS).filter(|most| wish.days > Some((*most).into())),
+        "diet": !wish.diets.is_empty(),
+        "nightly": wish.amount.is_some_and(|amount| amount.each_night),
         "no_days": is_new && wish.days.is_none(),
-        "no_date": is_new && wish.date.is_none_or(|date| date < crate::today(task)),
+        "no_date": is_new && wish.day_of_month.is_none() && wish.date.is_none_or(|date| date < crate::today(task)),
     });
     notes.push(voice.say("plan.assumed", values)?);
     Ok(notes)
