@@ -55,7 +55,7 @@ impl Errand<'_> {
     /// Whether they ask for money back on goods that they have and mean to keep.
     fn would_keep(&self, found: &Found<'_>) -> bool {
         let money_only = pattern!(
-            r"(?i)仅退款|只退[款钱]|[款钱].{0,4}不退货|不退货.{0,4}退[款钱]|退(一半|一?部分|一?点)的?[款钱]|部分退款|补偿|partial(ly)? refund|refund only|without (returning|sending)|keep (it|them)\b.{0,30}(refund|money)|(half|part|some) of (my|the) money"
+            r"(?i)仅退款|只退[款钱]|[款钱].{0,4}不退货|不退货.{0,4}退[款钱]|退(一半|一?部分|一?点)的?[款钱]|部分退款|补偿|partial(ly)? refund|refund only|without (returning|sending)|(['’]ll|will|can|can i|let me|just|rather) keep (it|them)\b.{0,30}(refund|money)|(half|part|some) of (my|the) money"
         );
         found.order.line_status(found.line) == OrderStatus::Delivered
             && money_only.is_match(&self.task.text)

@@ -17,7 +17,9 @@ use crate::{
 pub async fn propose(errand: &Errand<'_>) -> Step {
     cart_edits::claim(errand, "remove").await?;
     let orders = orders::list(errand).await?;
-    let Some(order) = orders::meant(errand, &orders, "cancel", Order::is_open)? else {
+    let last = orders::carried_on(errand);
+    let fits = |order: &Order| order.is_open() || last == Some(&order.id);
+    let Some(order) = orders::meant(errand, &orders, "cancel", fits)? else {
         return errand.done("cancel.nothing", json!({}));
     };
     let step = if order.is_open() {

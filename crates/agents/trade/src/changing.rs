@@ -6,7 +6,7 @@ use serde_json::json;
 use service::Outcomes;
 use shop::{Order, OrderChange, OrderStatus, PayWith};
 use tools::{
-    memory, slots,
+    slots,
     trade::{DefaultAddress, HowToPay, SaveAddress, ViewCustomer},
 };
 
@@ -36,11 +36,7 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
         cart_edits::claim(errand, "").await?;
     }
     let orders = orders::list(errand).await?;
-    // "Make it XL" goes on from the goods just talked about, even once they have arrived.
-    let goes_on = detail == Some("items")
-        && errand.thing().is_none()
-        && !pattern!(r"(?i)单|order").is_match(&errand.text);
-    let last = errand.recall(memory::LAST_ORDER).filter(|_| goes_on);
+    let last = orders::carried_on(errand).filter(|_| detail == Some("items"));
     let fits = |order: &Order| {
         order.is_open() || last == Some(&order.id) && order.status() == OrderStatus::Delivered
     };
@@ -76,6 +72,7 @@ fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
             Some("items")
         }
         _ if shows(pattern!(r"(?i)(支付|付款)方式|payment")) => Some("payment"),
+        _ if details::names_another_way_to_pay(text) => Some("payment"),
         _ if details::payment_kind(text).is_some() && known != Some("items") => Some("payment"),
         _ => known.filter(|_| !shows(vague)),
     }
@@ -235,9 +232,6 @@ async fn payment(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
             String::new(),
         )
     });
-    let never_taken = pattern!(
-        r"(?i)到付|现金|花呗|白条|分期|\bcash\b|\bcod\b|instal?lments|apple ?pay|transfer"
-    );
     let mut offers = Vec::new();
     for (way, label) in saved
         .chain(linked)
@@ -248,7 +242,7 @@ async fn payment(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
     }
     errand.ask_first(
         "change.ask_payment",
-        json!({"refused": named.is_some() || never_taken.is_match(&errand.text)}),
+        json!({"refused": named.is_some() || details::names_another_way_to_pay(&errand.text)}),
         PAY_WITH,
         offers,
     )

@@ -67,6 +67,16 @@ pub fn meant<'a>(
         .into())
 }
 
+/// The order just talked about, when the words name no subject: "make it XL", "I don't want it".
+/// They are about that order even if the errand fits only another.
+pub fn carried_on<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
+    let names_a_subject =
+        errand.thing().is_some() || pattern!(r"(?i)单|order").is_match(&errand.words());
+    errand
+        .recall(memory::LAST_ORDER)
+        .filter(|_| !errand.text.is_empty() && !names_a_subject)
+}
+
 /// The order's only line, or the one that the shopper's words single out.
 pub fn line_named<'a>(errand: &Errand<'_>, order: &'a Order) -> Option<&'a Line> {
     if let [only] = &order.sale.lines[..] {

@@ -55,6 +55,14 @@ pub fn payment_kind(text: &str) -> Option<PaymentKind> {
     })
 }
 
+/// One that is no [`PaymentKind`].
+pub fn names_another_way_to_pay(text: &str) -> bool {
+    pattern!(
+        r"(?i)到付|现金|花呗|白条|分期|\bcash\b|\bcod\b|instal?lments|apple ?pay|bank transfer"
+    )
+    .is_match(text)
+}
+
 pub fn cancel_reason(text: &str) -> CancelReason {
     let mistake = pattern!(
         r"(?i)mistake|accident|wrong|twice|duplicate|[买拍下点选]错|[买拍下]重|重复|手滑|不小心"
