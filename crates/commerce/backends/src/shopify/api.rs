@@ -1,6 +1,6 @@
 //! Shopify's Admin GraphQL API, which reports most failures with HTTP 200.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use outbound::{Client, Error, Repeat};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -14,7 +14,8 @@ use crate::{
 
 const VERSION: &str = "2026-07";
 const DOCUMENT: &str = include_str!("admin.graphql");
-const THROTTLED_TRIES: usize = 3;
+/// Other callers may take the points that a pause has restored, several times in a row.
+const THROTTLED_TRIES: usize = 20;
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
 pub struct Api {
@@ -150,7 +151,8 @@ impl Api {
         repeat: Repeat,
     ) -> Answer<(Value, Option<Cost>)> {
         let body = json!({"query": DOCUMENT, "operationName": name, "variables": variables});
-        for _ in 0..THROTTLED_TRIES {
+        let began = Instant::now();
+        for _ in (0..THROTTLED_TRIES).take_while(|_| began.elapsed() < LONGEST_PAUSE) {
             let request = self.http.post(&self.url).json(&body);
             let request = request.header("x-shopify-access-token", &self.token);
             let answer = self.http.json::<Envelope>(request, repeat).await;
