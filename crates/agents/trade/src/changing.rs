@@ -12,7 +12,7 @@ use tools::{
 
 use crate::{
     cart_edits,
-    details::{self, AddressWords},
+    details::{self, AddressWords, part_spoken_of},
     errand::{Errand, Step},
     item_changes, orders, settling,
 };
@@ -36,7 +36,11 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
         cart_edits::claim(errand, "").await?;
     }
     let orders = orders::list(errand).await?;
-    let Some(order) = orders::meant(errand, &orders, "change", Order::is_open)? else {
+    let last = orders::carried_on(errand).filter(|_| detail == Some("items"));
+    let fits = |order: &Order| {
+        order.is_open() || last == Some(&order.id) && order.status() == OrderStatus::Delivered
+    };
+    let Some(order) = orders::meant(errand, &orders, "change", fits)? else {
         let saved = Command::start("order.change")
             .with(SAVED, "1")
             .with_text(&errand.text);
@@ -68,6 +72,7 @@ fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
             Some("items")
         }
         _ if shows(pattern!(r"(?i)(支付|付款)方式|payment")) => Some("payment"),
+        _ if details::names_another_way_to_pay(text) => Some("payment"),
         _ if details::payment_kind(text).is_some() && known != Some("items") => Some("payment"),
         _ => known.filter(|_| !shows(vague)),
     }
@@ -119,7 +124,8 @@ pub fn address_words(errand: &Errand<'_>) -> AddressWords {
         let answers = errand
             .messages()
             .skip(1)
-            .filter(|text| AddressWords::read(text).is_empty());
+            .filter(|text| AddressWords::read(text).is_empty())
+            .filter(|text| !asks_for_another(text));
         let asked = errand.asked == "recipient" || errand.asked == "phone";
         words.recipient = answers
             .filter_map(details::bare_name)
@@ -130,20 +136,26 @@ pub fn address_words(errand: &Errand<'_>) -> AddressWords {
     words
 }
 
+/// Whether the words ask for another address, phone number or recipient.
+pub fn asks_for_another(text: &str) -> bool {
+    let another = pattern!(
+        r"(?i)[换改错]|别的|其他|另|不是|不对|公司|单位|学校|\b(instead|different|(an)?other|change|wrong|new|else|office|work)\b"
+    );
+    another.is_match(text) && part_spoken_of(text).is_some()
+}
+
 fn new_address(errand: &Errand<'_>, old: &shop::Address) -> Step<shop::Address> {
     let words = address_words(errand);
-    let request = errand.messages().next().unwrap_or_default();
-    let part = match () {
-        () if !words.is_empty() => return Ok(words.applied_to(old)),
-        () if pattern!(r"(?i)地址|address").is_match(request) => "place",
-        () if pattern!(r"(?i)电话|手机号|号码|phone").is_match(request) => "phone",
-        () if pattern!(r"(?i)收[件货]人|名字|姓名|recipient|name").is_match(request) => {
-            "recipient"
-        }
-        () => "place",
-    };
+    if !words.is_empty() {
+        return Ok(words.applied_to(old));
+    }
+    let part = errand.messages().next().and_then(part_spoken_of);
+    Err(ask_for_part(errand, old, part.unwrap_or("place"))?.into())
+}
+
+pub fn ask_for_part(errand: &Errand<'_>, old: &shop::Address, part: &str) -> Step {
     let values = json!({"address": orders::address(errand, old)?, "again": errand.asked == part, "part": part});
-    errand.ask_first("change.ask_address", values, part, Vec::new())
+    errand.ask("change.ask_address", values, part, Vec::new())
 }
 
 async fn saved_address(errand: &Errand<'_>) -> Step {
@@ -230,7 +242,7 @@ async fn payment(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
     }
     errand.ask_first(
         "change.ask_payment",
-        json!({"refused": named.is_some()}),
+        json!({"refused": named.is_some() || details::names_another_way_to_pay(&errand.text)}),
         PAY_WITH,
         offers,
     )

@@ -7,7 +7,7 @@ mod address;
 mod fuzzing;
 mod payer;
 
-pub use address::AddressWords;
+pub use address::{AddressWords, part_spoken_of};
 pub use payer::PayerWords;
 use reading::{Regex, pattern};
 use shop::{CancelReason, PaymentKind};
@@ -53,6 +53,14 @@ pub fn payment_kind(text: &str) -> Option<PaymentKind> {
         "礼品卡" | "购物卡" | "gift card" | "giftcard" => PaymentKind::GiftCard,
         _ => PaymentKind::Card,
     })
+}
+
+/// One that is no [`PaymentKind`].
+pub fn names_another_way_to_pay(text: &str) -> bool {
+    pattern!(
+        r"(?i)到付|现金|花呗|白条|分期|\bcash\b|\bcod\b|instal?lments|apple ?pay|bank transfer"
+    )
+    .is_match(text)
 }
 
 pub fn cancel_reason(text: &str) -> CancelReason {
