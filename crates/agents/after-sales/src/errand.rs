@@ -101,7 +101,7 @@ impl<'a> Errand<'a> {
     }
 
     pub fn offer_a_person(&self) -> Answer<Offer> {
-        self.offer("person", Command::hand_off("requested"))
+        self.offer("person", Command::person())
     }
 
     pub fn day(&self, date: Date) -> String {

@@ -47,7 +47,7 @@ impl Consult {
     ) -> anyhow::Result<Self> {
         let (store, database) = (Store::open(context)?, context.database.clone());
         Ok(Self {
-            advisor: Advisor::new(context)?,
+            advisor: Advisor::new(context, store.clone())?,
             gate: Gate::new(
                 context,
                 Desk {

@@ -102,6 +102,6 @@ impl Consult {
             return Ok(outcome);
         }
         let label = task.say(&self.texts, "ask_a_person", context!())?;
-        Ok(outcome.offer(vec![Command::hand_off("requested").offered_as(label)]))
+        Ok(outcome.offer(vec![Command::person().offered_as(label)]))
     }
 }

@@ -28,19 +28,14 @@ pub enum Certainty {
 impl Question {
     /// Without a vector the search is by words.
     pub fn new(text: &str, vector: Option<&[f32]>, encoder: &Encoder) -> Self {
-        let mut question = Self::with_vector(text, vector);
-        if let (Some(_), Ok(model)) = (vector, encoder.model()) {
-            question.query = question.query.aligned(text, model);
-        }
-        question
-    }
-
-    fn with_vector(text: &str, vector: Option<&[f32]>) -> Self {
         let all_topics = Topics::of(text);
         let topics = all_topics.leading();
-        let query = Query::new(&format!("{} {}", topics.as_words(), topics.rest), vector)
+        let mut query = Query::new(&format!("{} {}", topics.as_words(), topics.rest), vector)
             .with_emphasis(&topics.as_words())
             .with_hints(&format!("{} {text}", all_topics.as_words()));
+        if let (Some(_), Ok(model)) = (vector, encoder.model()) {
+            query = query.aligned(text, model);
+        }
         Self { topics, query }
     }
 

@@ -231,6 +231,7 @@ impl Clause {
         cancels
             && self.cues.spans.len() <= 2
             && self.things.is_empty()
+            && self.plain.order.is_none()
             && !self.cues.has(Cue::Order)
     }
 }

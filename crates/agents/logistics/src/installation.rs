@@ -89,7 +89,7 @@ impl Logistics {
 
     fn not_installed(&self, task: &Task, goods: Option<String>) -> Answer {
         let text = task.say(&self.texts, "installation.not_offered", context! { goods })?;
-        let person = self.offer(task, "offer.person", Command::hand_off("requested"))?;
+        let person = self.offer(task, "offer.person", Command::person())?;
         Ok(Outcome::done(text).offer(vec![person]))
     }
 }

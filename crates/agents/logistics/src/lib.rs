@@ -19,6 +19,7 @@ use tools::{
 };
 
 const RELEARN_EVERY: Duration = Duration::from_secs(3600);
+const RETRY_AFTER: Duration = Duration::from_secs(15);
 
 type Answer<T = Outcome> = Result<T, AgentError>;
 
@@ -55,16 +56,20 @@ async fn serve(context: Context) -> anyhow::Result<()> {
 
 async fn keep_learning(store: Store, forecast: Arc<ArcSwap<Forecast>>) {
     loop {
-        match store.shop.past_trips(Timestamp::now()).await {
+        let pause = match store.shop.past_trips(Timestamp::now()).await {
             Ok(trips) => {
                 let (policy, forecast) = (store.policy.clone(), forecast.clone());
                 tokio::task::spawn_blocking(move || {
                     forecast.store(Arc::new(Forecast::learn(&policy, &trips)));
                 });
+                RELEARN_EVERY
             }
-            Err(error) => tracing::warn!(%error, "cannot learn delivery times"),
-        }
-        tokio::time::sleep(RELEARN_EVERY).await;
+            Err(error) => {
+                tracing::warn!(%error, "cannot learn delivery times");
+                RETRY_AFTER
+            }
+        };
+        tokio::time::sleep(pause).await;
     }
 }
 

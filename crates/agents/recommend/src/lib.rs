@@ -40,13 +40,13 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let showroom = Showroom {
         database: context.database.clone(),
         trends: trends.clone(),
-        shop: store.shop,
+        shop: store.shop.clone(),
         outside_timeout: store.outside_timeout,
         shelves: shelves.clone(),
         encoder: encoder.clone(),
     };
     let agent = Recommend {
-        advisor: ::tools::advisor::Advisor::new(&context)?,
+        advisor: ::tools::advisor::Advisor::new(&context, store)?,
         gate: Gate::new(&context, showroom),
         shelves: shelves.clone(),
         texts,

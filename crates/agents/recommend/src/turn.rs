@@ -74,15 +74,14 @@ impl Recommend {
             earlier.unseen_only = false;
             return earlier;
         }
+        let plain = text::normalize(&task.text);
+        let says_similar = ["similar", "类似", "相似"]
+            .iter()
+            .any(|word| plain.contains(word));
         let ask = match task.slot(slots::DETAIL) {
             Some("refine") => Ask::Refine,
             Some("similar") => Ask::Similar,
-            _ if ["similar", "类似", "類似", "相似"]
-                .iter()
-                .any(|word| task.text.contains(word)) =>
-            {
-                Ask::Similar
-            }
+            _ if says_similar => Ask::Similar,
             _ => Ask::Search,
         };
         // Another agent that passes on a thing it could not find gives no detail.
@@ -135,9 +134,8 @@ impl Recommend {
             .slot(slots::PRODUCT)
             .or(task.recall(memory::FOCUS))
             .and_then(|id| index.get(id));
-        let compares = ["than", "比"]
-            .iter()
-            .any(|word| text.replace("比较", "").contains(word));
+        let plain = text::normalize(text).replace("比较", "");
+        let compares = text::words(&plain).any(|word| matches!(word, "than" | "比"));
         if ask != Ask::Similar && !(ask == Ask::Refine && compares) {
             return (focus, text.into());
         }

@@ -232,7 +232,7 @@ fn in_full(errand: &Errand<'_>, order: &Order) -> Step {
 /// Explains that an order can no longer be changed, and offers what is still possible.
 pub fn too_late(errand: &Errand<'_>, order: &Order, key: &str) -> Step {
     let outcome = errand.done(key, json!({"order": describe(errand, order)?}))?;
-    let person = || errand.offer("person", Command::hand_off("requested"));
+    let person = || errand.offer("person", Command::person());
     Ok(match order.status() {
         OrderStatus::Shipped => outcome.offer(vec![
             errand.offer("track", start("shipment.track", order))?,

@@ -39,6 +39,9 @@ impl<I: Send + 'static, O: Send + 'static> Merger<I, O> {
             while receiver.recv_many(&mut waiting, MAX_MERGED).await > 0 {
                 let wanted = waiting.drain(..).filter(|(_, reply)| !reply.is_closed());
                 let (inputs, replies): (Vec<_>, Vec<_>) = wanted.unzip();
+                if replies.is_empty() {
+                    continue;
+                }
                 let outputs = match tokio::time::timeout(TIMEOUT, run(inputs)).await {
                     Ok(outputs) => outputs.map_err(|error| error.to_string()),
                     Err(late) => Err(late.to_string()),

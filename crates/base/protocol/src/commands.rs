@@ -29,6 +29,11 @@ impl Command {
         Self::named(Kind::HandOff, reason)
     }
 
+    /// A hand-off at the shopper's own request.
+    pub fn person() -> Self {
+        Self::hand_off("requested")
+    }
+
     pub fn with(mut self, slot: impl Into<String>, value: impl Into<String>) -> Self {
         self.slots.insert(slot.into(), value.into());
         self

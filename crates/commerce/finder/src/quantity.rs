@@ -72,25 +72,14 @@ pub(crate) fn quantities(text: &str) -> impl Iterator<Item = (Quantity, Range<us
     })
 }
 
+/// Of a range such as 两三, the upper end.
 fn han_number(numerals: &str) -> f32 {
-    let (mut total, mut digit) = (0.0, None);
-    for numeral in numerals.chars() {
-        match numeral {
-            '十' => total += digit.take().unwrap_or(1.0) * 10.0,
-            '百' => total += digit.take().unwrap_or(1.0) * 100.0,
-            '千' => total += digit.take().unwrap_or(1.0) * 1000.0,
-            '万' => total = (total + digit.take().unwrap_or(0.0)) * 10_000.0,
-            '半' => digit = Some(0.5),
-            '两' => digit = Some(2.0),
-            _ => {
-                digit = "零一二三四五六七八九"
-                    .chars()
-                    .position(|c| c == numeral)
-                    .map(|d| d as f32)
-            }
-        }
+    if numerals == "半" {
+        return 0.5;
     }
-    total + digit.unwrap_or(0.0)
+    let digits = reading::numbers::in_digits(numerals);
+    let upper = digits.rsplit('-').next().unwrap_or_default();
+    upper.parse().unwrap_or(0.0)
 }
 
 #[cfg(test)]
@@ -108,7 +97,7 @@ mod tests {
             read("1.5 kg or 两千克"),
             [(Unit::Gram, 1500.0), (Unit::Gram, 2000.0)]
         );
-        assert_eq!(read("两万毫安"), [(Unit::MilliampHour, 20_000.0)]);
+        assert_eq!(read("两万五毫安"), [(Unit::MilliampHour, 25_000.0)]);
         assert_eq!(read("十二个小时"), [(Unit::Hour, 12.0)]);
         assert_eq!(read("500 headphones, 3 keys"), []);
     }

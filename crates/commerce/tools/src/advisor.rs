@@ -36,11 +36,10 @@ pub struct Advisor {
 }
 
 impl Advisor {
-    pub fn new(context: &Context) -> anyhow::Result<Self> {
+    pub fn new(context: &Context, store: Store) -> anyhow::Result<Self> {
         let settings: ShopSettings = context.settings.section()?;
-        let gate = Gate::new(context, Store::open(context)?);
         Ok(Self {
-            gate,
+            gate: Gate::new(context, store),
             costly_from: settings.llm_costly_from.into(),
         })
     }

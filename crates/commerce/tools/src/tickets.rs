@@ -27,7 +27,7 @@ pub fn request(task: &Task, kind: TicketKind, order_id: Option<&str>) -> Request
         order_id: order_id.map(String::from),
         note: note
             .chars()
-            .filter(|c| !c.is_control())
+            .map(|c| if c.is_control() { ' ' } else { c })
             .take(MAX_NOTE_CHARS)
             .collect(),
         ..Request::default()

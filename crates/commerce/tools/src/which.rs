@@ -178,7 +178,8 @@ fn whole_day(policy: &Policy, date: &str) -> Option<Range<Timestamp>> {
 }
 
 fn roughly_when(task: &Task) -> Option<Range<Timestamp>> {
-    let is_said = |words: &[&str]| words.iter().any(|word| task.text.contains(word));
+    let plain = text::normalize(&task.text);
+    let is_said = |words: &[&str]| words.iter().any(|word| plain.contains(word));
     let (_, days) = ROUGH_DATES.iter().find(|(words, _)| is_said(words))?;
     let [from, to] = days.map(|days| task.now() - SignedDuration::from_hours(24 * days));
     Some(from..to)

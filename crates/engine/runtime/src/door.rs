@@ -137,7 +137,10 @@ impl Door {
         // Little's law: turns in hand are turns a second times the time that each may take.
         let sustained =
             (budget * window.answered + window.waited).div_duration_f64(now - state.since);
-        state.limit = (sustained as u32).min(MAX_TURNS).max(floor);
+        // A window that ends early is too short to show that there is more room.
+        let is_whole = now >= state.since + WINDOW;
+        let most = if is_whole { MAX_TURNS } else { state.limit };
+        state.limit = (sustained as u32).min(most).max(floor);
         state.since = now;
     }
 

@@ -82,11 +82,6 @@ impl Classifier {
         self.encoded.as_ref().map(|encoded| &*encoded.model)
     }
 
-    /// The labels of one head, sorted.
-    pub fn labels(&self, head: usize) -> &[String] {
-        &self.corpus.heads[head].labels
-    }
-
     /// The cascade: the quick reading when it is sure or the encoder cannot help just now.
     pub async fn read(&self, text: &str) -> Reading {
         let quick = self.quick(text);

@@ -185,11 +185,6 @@ impl Model {
         self.config.hidden_size
     }
 
-    /// How many tokens of a text the model reads.
-    pub fn max_tokens(&self) -> usize {
-        self.max_tokens
-    }
-
     /// The ids that the model reads for `text`, with the prefix and the start and end tokens.
     pub fn tokenize(&self, text: &str, role: Role) -> Vec<u32> {
         let prefix = match role {

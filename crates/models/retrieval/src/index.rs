@@ -120,15 +120,6 @@ impl<D: Document> Index<D> {
         Some(state.entry(*state.slots.get(id)?)?.document.clone())
     }
 
-    pub fn documents(&self) -> Vec<Arc<D>> {
-        self.read()
-            .entries
-            .iter()
-            .flatten()
-            .map(|entry| entry.document.clone())
-            .collect()
-    }
-
     pub fn len(&self) -> usize {
         self.read().slots.len()
     }

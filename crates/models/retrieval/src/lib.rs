@@ -22,5 +22,5 @@ pub use query::{Hit, Query};
 pub use queue::EncodingQueue;
 pub use store::{StoreError, VectorStore, delete_unused, stored};
 pub use terms::{keywords, load_dictionary};
-pub use text::{pieces, sentences};
+pub use text::pieces;
 pub use vector::{ContentHash, Vector};

@@ -112,12 +112,4 @@ impl<D> Hit<D> {
         self.alignment = Some(alignment);
         self.score += ALIGNMENT_WEIGHT * alignment;
     }
-
-    /// Whether the document is about the query at all, and not merely the least bad one.
-    pub fn is_match(&self) -> bool {
-        self.coverage >= 0.5
-            || self
-                .similarity
-                .is_some_and(|s| s + 0.6 * self.coverage >= 0.58)
-    }
 }

@@ -48,7 +48,7 @@ fn kind_of(clause: &Clause, flow: &str, question: &Question) -> Option<Kind> {
     let (cues, intent) = (&clause.cues, clause.intent.as_str());
     let names_another_action = intent != flow && cues.actions().any(|named| named == intent);
     // "I was given another pair" tells why, and orders nothing.
-    let tells_a_story = is_shopping(intent) && clause.is_a_statement();
+    let tells_a_story = is_shopping(intent) && clause.is_a_statement() && !cues.has(Cue::Wish);
     let gives_a_reason = question.slot == REASON
         && !names_another_action
         && (clause.reason.is_some() || tells_a_story || matches!(intent, PROBLEM | COMPLAINT));

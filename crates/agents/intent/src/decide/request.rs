@@ -60,7 +60,7 @@ pub fn command(reader: Reader<'_>, clause: &Clause) -> Command {
 
 fn start(reader: Reader<'_>, clause: &Clause, intent: &str) -> Command {
     if intent == HUMAN {
-        return Command::hand_off("requested");
+        return Command::person();
     }
     let command = Command {
         name: intent.to_owned(),

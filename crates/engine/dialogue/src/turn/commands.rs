@@ -4,7 +4,6 @@ use protocol::bus::{Command, Flow, command::Kind, flow::Wait};
 
 use super::{Note, Turn, slots, unlabelled};
 
-pub(super) const REQUESTED: &str = "requested";
 const MAX_COMMANDS: usize = 6;
 const MAX_FLOWS: usize = 8;
 /// Anger twice within this many turns is repeated anger.
@@ -288,12 +287,7 @@ impl Turn<'_> {
         self.report_intent(SMALLTALK);
         self.note(Note::Stopped(flow.name));
         self.dialogue.previous = None;
-        while let Some(index) = self
-            .dialogue
-            .flows
-            .iter()
-            .position(|flow| flow.waits_for() != Wait::Resumption)
-        {
+        while let Some(index) = self.in_hand() {
             self.close(index, "stopped");
         }
     }

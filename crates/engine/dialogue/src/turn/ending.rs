@@ -115,12 +115,7 @@ impl Turn<'_> {
 
     /// A person has the conversation. Its proposal lapses, and its errands can be taken up again later.
     pub fn stand_by(&mut self) {
-        while let Some(index) = self
-            .dialogue
-            .flows
-            .iter()
-            .position(|flow| flow.waits_for() != Wait::Resumption)
-        {
+        while let Some(index) = self.in_hand() {
             self.set_aside(index, "handed_off");
         }
     }

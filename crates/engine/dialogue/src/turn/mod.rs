@@ -204,10 +204,7 @@ impl<'a> Turn<'a> {
 
     fn offer_menu(&mut self) {
         let menu = self.application.vocabulary.menu.iter().map(Command::start);
-        self.offers = menu
-            .chain([Command::hand_off(commands::REQUESTED)])
-            .map(unlabelled)
-            .collect();
+        self.offers = menu.chain([Command::person()]).map(unlabelled).collect();
     }
 
     /// The flow that waits for an answer or for consent.
@@ -216,6 +213,12 @@ impl<'a> Turn<'a> {
             .flows
             .iter()
             .rposition(|flow| matches!(flow.waits_for(), Wait::Answer | Wait::Consent))
+    }
+
+    /// The first flow that is not set aside.
+    fn in_hand(&self) -> Option<usize> {
+        let mut flows = self.dialogue.flows.iter();
+        flows.position(|flow| flow.waits_for() != Wait::Resumption)
     }
 
     fn position(&self, name: &str) -> Option<usize> {

@@ -6,7 +6,7 @@ use protocol::{
     v1::Reply,
 };
 
-use super::{Note, Part, Turn, commands::REQUESTED, push_once, slots, unlabelled};
+use super::{Note, Part, Turn, push_once, slots, unlabelled};
 use crate::definition::END;
 
 const MAX_STEPS: usize = 12;
@@ -244,6 +244,6 @@ impl<'a> Turn<'a> {
             ..Command::start(flow.name)
         }
         .with_text(flow.said.join(" "));
-        self.offers = vec![unlabelled(again), unlabelled(Command::hand_off(REQUESTED))];
+        self.offers = vec![unlabelled(again), unlabelled(Command::person())];
     }
 }

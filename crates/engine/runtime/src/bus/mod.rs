@@ -218,6 +218,7 @@ impl Bus {
                         return Err(ErrorCode::Overloaded);
                     }
                     record.tool_calls = failure.tool_calls;
+                    record.model_uses = failure.model_uses;
                     break;
                 }
                 Some(Kind::Call(_)) | None => break,

@@ -197,13 +197,15 @@ impl Sessions {
                 .with("the turn lost its session; sending the message again is safe"));
         }
         if waiting > 0 {
-            // A waiting message polls too, so a lost release only delays it.
-            let _ = self
-                .nats
-                .publish(subjects::RELEASES, release(key, lease.number + 1))
-                .await;
+            self.wake_next(key, lease).await;
         }
         Ok(())
+    }
+
+    /// A waiting message polls too, so a lost release only delays it.
+    async fn wake_next(&self, key: &SessionKey, lease: &Lease) {
+        let next = release(key, lease.number + 1);
+        let _ = self.nats.publish(subjects::RELEASES, next).await;
     }
 
     pub async fn status(

@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use protocol::subjects;
 use redis::Script;
 
-use super::{Lease, SessionKey, Sessions, release};
+use super::{Lease, SessionKey, Sessions};
 
 static WITHDRAW: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("withdraw.lua")));
 
@@ -15,8 +14,7 @@ impl Sessions {
         let mut script = WITHDRAW.key(&key.session);
         let waiting = self.redis.script::<u32>(script.arg(&lease.token)).await;
         if waiting.is_ok_and(|waiting| waiting > 0) {
-            let next = release(key, lease.number + 1);
-            let _ = self.nats.publish(subjects::RELEASES, next).await;
+            self.wake_next(key, lease).await;
         }
     }
 }

@@ -228,6 +228,7 @@ impl<A: Agent> Server<A> {
                     code: code.to_string(),
                     message,
                     tool_calls,
+                    model_uses: task.model_uses(),
                 })
             }
         }

@@ -74,7 +74,7 @@ fn titles_outweigh_bodies_and_filters_hold() {
 
 #[test]
 fn a_shared_character_is_not_a_match() {
-    let matches = |text| shelf().search(&Query::new(text, None), 1, |_| true)[0].is_match();
+    let matches = |text| shelf().search(&Query::new(text, None), 1, |_| true)[0].coverage >= 0.5;
     assert!(matches("有没有跑步耳機"));
     assert!(!matches("洗衣机"));
 }
