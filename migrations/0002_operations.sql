@@ -41,6 +41,6 @@ create table audit (
 );
 create index on audit (customer_id);
 
-grant insert on audit to floorwalker_orchestrator, floorwalker_worker, floorwalker_recommend, floorwalker_consult,
+grant insert on audit to floorwalker_orchestrator, floorwalker_worker,
     floorwalker_trade, floorwalker_logistics, floorwalker_after_sales;
 grant select on audit to floorwalker_orchestrator;

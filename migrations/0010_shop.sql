@@ -106,7 +106,9 @@ grant update (balance) on payment_methods to floorwalker_trade, floorwalker_work
 grant insert, update (sale, due_by) on orders to floorwalker_trade, floorwalker_worker;
 -- The orchestrator takes payment callbacks and carrier events.
 grant update (sale, due_by, parcels) on orders to floorwalker_orchestrator;
-grant update (parcels) on orders to floorwalker_worker, floorwalker_logistics, floorwalker_after_sales;
+grant update (parcels) on orders to floorwalker_worker;
+-- Locking a row takes the right to update some column, and nobody can change this one.
+grant update (product_ids) on orders to floorwalker_logistics, floorwalker_after_sales;
 grant usage on order_numbers to floorwalker_trade, floorwalker_worker, floorwalker_orchestrator;
 
 grant select, insert, update (result) on shop_effects to floorwalker_orchestrator,

@@ -6,5 +6,4 @@ create table product_terms (
 );
 create index on product_terms (product_id);
 
-grant select on product_terms to floorwalker_recommend, floorwalker_consult, floorwalker_trade,
-    floorwalker_intent, floorwalker_worker;
+grant select on product_terms to floorwalker_consult, floorwalker_trade, floorwalker_worker;

@@ -64,7 +64,9 @@ impl Stores<'_> {
         ensure!(!tables.is_empty(), "nothing is stored about {id:?}");
         let mut sessions = BTreeMap::new();
         for session_id in privacy::sessions(self.pool, id).await? {
-            if let Some(dialogue) = self.sessions.read(id, &session_id).await? {
+            if let Some(mut dialogue) = self.sessions.read(id, &session_id).await? {
+                // They are stored encoded, and the recorded turns show them.
+                dialogue.transitions.clear();
                 sessions.insert(session_id, dialogue);
             }
         }

@@ -24,7 +24,11 @@ pub fn application() -> anyhow::Result<Application> {
     )?)
 }
 
-pub async fn orchestrate(context: Context) -> anyhow::Result<()> {
+pub fn orchestrate(context: Context) -> service::Serving {
+    Box::pin(serve(context))
+}
+
+async fn serve(context: Context) -> anyhow::Result<()> {
     let overrides = context.settings.texts_dir.as_deref();
     let own = text::texts!("../../texts", "travel-orchestrator", overrides)?;
     let mut api = Api::default();

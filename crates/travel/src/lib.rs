@@ -52,7 +52,11 @@ mod memory {
 type Answer<T = Outcome> = Result<T, AgentError>;
 
 /// Runs the one of [`AGENTS`] that the context names.
-pub async fn run_agent(context: Context) -> anyhow::Result<()> {
+pub fn run_agent(context: Context) -> service::Serving {
+    Box::pin(serve_agent(context))
+}
+
+async fn serve_agent(context: Context) -> anyhow::Result<()> {
     let desk = || {
         anyhow::Ok(Desk {
             gate: Gate::new(&context, Records(context.database.clone())),

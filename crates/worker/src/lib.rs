@@ -1,7 +1,7 @@
 //! The background jobs. Each does one bounded, repeat-safe round at a time, so any number of workers may run.
 
+mod alerts;
 mod codes;
-mod desk;
 mod documents;
 mod jobs;
 mod memory;
@@ -42,7 +42,7 @@ pub async fn run_for<B: Backend>(
 ) -> anyhow::Result<()> {
     let (gate, staff_webhook) = (
         Gate::new(&context, backend),
-        desk::webhook(&context.settings)?,
+        alerts::webhook(&context.settings)?,
     );
     let mut jobs = common_jobs(&context, &gate, &registry, staff_webhook.as_ref());
     jobs.every(3600 * SECOND, "drop old data", || async {
@@ -74,9 +74,11 @@ fn common_jobs<'a, B: Backend>(
         retention::sweep(context)
     });
     jobs.every(SECOND, "alert staff", move || {
-        desk::send_alerts(database, staff_webhook)
+        alerts::send_alerts(database, staff_webhook)
     });
-    jobs.every(600 * SECOND, "drop old cases", move || desk::sweep(context));
+    jobs.every(600 * SECOND, "drop old cases", move || {
+        retention::sweep_desk(context)
+    });
     jobs
 }
 
@@ -96,7 +98,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let carriers = carriers::Carriers::new(&settings.connections, &store.policy.time_zone)?;
     let tracking_interval = settings.connections.tracking_interval;
     let bridge = backends::open(&settings, demo)?.map(|it| Bridge::new(it, records.clone()));
-    let staff_webhook = desk::webhook(&context.settings)?;
+    let staff_webhook = alerts::webhook(&context.settings)?;
     let base = knowledge::KnowledgeBase::new(database.clone());
     let quality = quality::Quality::new(database.clone(), store.policy.time_zone.clone());
     let vision = photos::vision_model(&context.settings)?;

@@ -52,9 +52,11 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let (usage, recorder) = usage::channel(base.clone());
     let recorder = tokio::spawn(recorder);
     let agent = agent::Consult::new(&context, handbook.clone(), encoder.clone(), usage)?;
+    let (database, nats) = (&context.database, &context.nats);
+    let filling = VectorStore::keep_filled(handbook.index(), &encoder, database, nats);
     tokio::select! {
         served = service::serve(&context, agent) => served?,
-        _ = async { tokio::join!(follow(&handbook, &base), fill(&handbook, &context, &encoder)) } => {}
+        _ = async { tokio::join!(follow(&handbook, &base), filling) } => {}
     }
     Ok(recorder.await?)
 }
@@ -66,12 +68,5 @@ async fn follow(handbook: &Handbook, base: &KnowledgeBase) {
             tracing::warn!(%error, "answering from the documents as last read");
             tokio::time::sleep(4 * FOLLOW_EVERY).await;
         }
-    }
-}
-
-async fn fill(handbook: &Handbook, context: &Context, encoder: &Encoder) {
-    if let Ok(model) = encoder.eventually_ready().await {
-        let store = VectorStore::new(context.database.clone(), context.nats.clone(), model.id());
-        store.keep_filled(handbook.index()).await;
     }
 }

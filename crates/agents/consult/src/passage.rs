@@ -150,10 +150,7 @@ pub(crate) fn search(
 /// The whole sentences that hold `pieces`, in the text's order. A list and the sentence that
 /// introduces it count as one, since an item alone may say the opposite.
 fn excerpt(text: &str, pieces: &[&str]) -> String {
-    let place = |part: &str| {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
-        start..start + part.len()
-    };
+    let place = |part: &str| text::range_in(text, part);
     let spans = pieces
         .iter()
         .map(|piece| text.find(piece).map_or(0..1, |at| at..at + piece.len()));

@@ -133,7 +133,9 @@ impl Clause {
     }
 
     pub fn probability(&self, intent: &str) -> f32 {
-        self.labels().sum(|label| label.starts_with(intent))
+        let is_a_kind = |rest: &str| rest.is_empty() || rest.starts_with('/');
+        self.labels()
+            .sum(|label| label.strip_prefix(intent).is_some_and(is_a_kind))
     }
 
     pub fn is_request(&self) -> bool {

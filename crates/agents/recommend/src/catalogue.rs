@@ -3,11 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
-use encoder::Encoder;
 use finder::Shelves;
 use profile::Trends;
-use retrieval::VectorStore;
-use service::Context;
 use shop::Shop;
 use sqlx::PgPool;
 
@@ -56,14 +53,6 @@ impl Feed {
                 tracing::warn!(%error, "the catalogue's latest changes are not searchable yet");
             }
         }
-    }
-}
-
-/// Runs for ever, unless the encoder is off.
-pub async fn fill_vectors(context: &Context, encoder: &Encoder, shelves: &Shelves) {
-    if let Ok(model) = encoder.eventually_ready().await {
-        let store = VectorStore::new(context.database.clone(), context.nats.clone(), model.id());
-        store.keep_filled(&shelves.index).await;
     }
 }
 

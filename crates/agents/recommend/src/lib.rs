@@ -55,7 +55,12 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         tokio::join!(
             feed.follow(),
             catalogue::follow_trends(&context.database, &trends),
-            catalogue::fill_vectors(&context, &encoder, &shelves)
+            retrieval::VectorStore::keep_filled(
+                &shelves.index,
+                &encoder,
+                &context.database,
+                &context.nats
+            )
         )
     };
     tokio::select! {

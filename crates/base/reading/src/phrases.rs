@@ -35,7 +35,9 @@ impl<T> Phrases<T> {
 
     /// Covers every word of `text`, from the left, with the longest phrases that fit.
     pub fn spans(&self, text: &str) -> Vec<Span<'_, T>> {
-        let words: Vec<_> = text::words(text).map(|word| range_in(text, word)).collect();
+        let words: Vec<_> = text::words(text)
+            .map(|word| text::range_in(text, word))
+            .collect();
         let mut spans = Vec::with_capacity(words.len());
         let mut next = 0;
         while next < words.len() {
@@ -62,11 +64,6 @@ impl<T> Phrases<T> {
 /// The phrases of a list in a word file.
 pub fn listed(list: &str) -> impl Iterator<Item = &str> {
     list.split('|').map(str::trim)
-}
-
-fn range_in(text: &str, word: &str) -> Range<usize> {
-    let start = word.as_ptr().addr() - text.as_ptr().addr();
-    start..start + word.len()
 }
 
 /// Between Chinese characters a space is punctuation.

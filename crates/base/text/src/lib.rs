@@ -9,7 +9,7 @@ mod words;
 pub use language::{Language, Localized, is_han};
 pub use normalize::normalize;
 pub use sentences::{pieces, sentences, short_spans, width};
-pub use words::{stem, terms, words};
+pub use words::{range_in, stem, terms, words};
 
 mod replies;
 pub use minijinja::{Value, context, value::Serde};

@@ -1,6 +1,6 @@
 //! Splitting text without a dictionary.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
@@ -17,6 +17,12 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
         rest = after;
         Some(word)
     })
+}
+
+/// Where `part`, which must be a slice of `text`, lies in it.
+pub fn range_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }
 
 fn word_length(text: &str) -> Option<usize> {

@@ -109,7 +109,7 @@ impl Lexicon {
 
     /// Reads normalised text through the common lists and these phrases.
     pub(crate) fn read(&self, text: &str) -> Vec<Term> {
-        let start = |word: &str| word.as_ptr().addr() - text.as_ptr().addr();
+        let start = |word: &str| text::range_in(text, word).start;
         let mut terms = Vec::new();
         let mut left = MAX_WORDS;
         for clause in clauses(text) {

@@ -1,15 +1,10 @@
 //! How many turns may be in hand. The limit follows what was lately answered, so that no turn is let in to be late.
 
 use std::{
-    hash::BuildHasher,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
-use foldhash::fast::RandomState;
 use protocol::{ApiError, ErrorCode, bus::TurnRecord};
 use service::{
     Settings,
@@ -24,16 +19,12 @@ const STRAINED_FLOOR: u32 = 32;
 /// So many turns shed by agents end a window early.
 const SURGE: u32 = 8;
 const WINDOW: Duration = Duration::from_secs(1);
-const ERRANDS_REMEMBERED: usize = 1 << 14;
 
 pub struct Door {
     floor: u32,
     /// How long a turn should take at the limit.
     budget: Duration,
     state: Mutex<State>,
-    /// Hashes of the sessions in the middle of an errand. A collision forgets the older one.
-    errands: Box<[AtomicU64]>,
-    hasher: RandomState,
     in_flight: Gauge,
     seconds: Histogram,
     refused_here: Counter,
@@ -86,8 +77,6 @@ impl Door {
                 since: now,
                 window: Window::default(),
             }),
-            errands: (0..ERRANDS_REMEMBERED).map(|_| 0.into()).collect(),
-            hasher: RandomState::default(),
             in_flight: series(&METRICS.turns_in_flight, &[]),
             seconds: series(&METRICS.turn_seconds, &[]),
             refused_here: series(&METRICS.turns_refused, &[("by", "door")]),
@@ -142,25 +131,6 @@ impl Door {
         let most = if is_whole { MAX_TURNS } else { state.limit };
         state.limit = (sustained as u32).min(most).max(floor);
         state.since = now;
-    }
-
-    pub fn is_on_errand(&self, customer_id: &str, session_id: &str) -> bool {
-        let (slot, hash) = self.errand(customer_id, session_id);
-        slot.load(Relaxed) == hash
-    }
-
-    pub fn set_on_errand(&self, customer_id: &str, session_id: &str, on_errand: bool) {
-        let (slot, hash) = self.errand(customer_id, session_id);
-        if on_errand {
-            slot.store(hash, Relaxed);
-        } else if slot.load(Relaxed) == hash {
-            slot.store(0, Relaxed);
-        }
-    }
-
-    fn errand(&self, customer_id: &str, session_id: &str) -> (&AtomicU64, u64) {
-        let hash = self.hasher.hash_one((customer_id, session_id));
-        (&self.errands[hash as usize % ERRANDS_REMEMBERED], hash)
     }
 }
 

@@ -5,6 +5,7 @@ mod bus;
 mod compare;
 pub mod controls;
 mod door;
+mod errands;
 mod events;
 mod handoff;
 mod open_flows;
@@ -49,6 +50,7 @@ pub struct Runtime {
     subscribers: Subscribers,
     bus: Bus,
     door: Arc<door::Door>,
+    errands: errands::Errands,
     syncing_controls: tokio::sync::Mutex<()>,
     keeper: open_flows::Keeper,
     recorder: Recorder,
@@ -71,6 +73,7 @@ impl Runtime {
             subscribers: Subscribers::new(),
             bus: Bus::connect(&context, agents).await?,
             door: door::Door::new(&context.settings, std::time::Instant::now()),
+            errands: errands::Errands::new(),
             syncing_controls: Default::default(),
             keeper: open_flows::keeper(context.database.clone()),
             recorder: Recorder::start(&context).await?,

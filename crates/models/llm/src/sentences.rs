@@ -30,7 +30,7 @@ impl<'a> Sentences<'a> {
             // A sentence is known to be over when the next has begun: "3." may become "3.5".
             let second = text::sentences(rest).nth(1);
             let length = match second {
-                Some(second) => second.as_ptr().addr() - rest.as_ptr().addr(),
+                Some(second) => text::range_in(rest, second).start,
                 None if self.completion.is_whole() => rest.len(),
                 None => {
                     self.completion.advance(self.deadline).await?;

@@ -51,9 +51,18 @@ impl VectorStore {
         }
     }
 
-    /// Runs for ever: gives `index` the stored vectors that it lacks, and queues the other texts.
-    pub async fn keep_filled<D: Document>(&self, index: &Index<D>) {
-        tokio::join!(self.keep_filling(index), self.keep_marking(index));
+    /// Gives `index` the stored vectors that it lacks, and queues the other texts. It runs for ever, unless the
+    /// encoder is off.
+    pub async fn keep_filled<D: Document>(
+        index: &Index<D>,
+        encoder: &encoder::Encoder,
+        database: &PgPool,
+        nats: &async_nats::Client,
+    ) {
+        if let Ok(model) = encoder.eventually_ready().await {
+            let store = Self::new(database.clone(), nats.clone(), model.id());
+            tokio::join!(store.keep_filling(index), store.keep_marking(index));
+        }
     }
 
     /// Tells [`delete_unused`] which vectors to spare.

@@ -160,7 +160,7 @@ pub(super) fn find<'a>(clause: &Clause, product: &'a Product, circle: usize) -> 
 fn pasted_id(clause: &Clause, product: &Product) -> Option<Range<usize>> {
     let text = &clause.text;
     let code = ids(product).find_map(|id| codes(text).find(|code| *code == id))?;
-    let start = code.as_ptr().addr() - text.as_ptr().addr();
+    let start = text::range_in(text, code).start;
     let is_outside = |c: char| !c.is_ascii_graphic();
     let from = text[..start].trim_end_matches(|c| !is_outside(c)).len();
     let to = text[start..]

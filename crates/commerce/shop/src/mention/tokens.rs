@@ -62,12 +62,9 @@ pub(super) struct Token {
 impl Clause {
     pub(super) fn new(clause: &str) -> Self {
         let text = normalize(clause);
-        let tokens = words(&text).take(MAX_TOKENS).map(|word| {
-            let start = word.as_ptr().addr() - text.as_ptr().addr();
-            Token {
-                stem: stem(word).into_owned(),
-                bytes: start..start + word.len(),
-            }
+        let tokens = words(&text).take(MAX_TOKENS).map(|word| Token {
+            stem: stem(word).into_owned(),
+            bytes: text::range_in(&text, word),
         });
         Self {
             tokens: tokens.collect(),

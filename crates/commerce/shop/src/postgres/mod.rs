@@ -10,6 +10,7 @@ mod expiry;
 mod imports;
 mod invoices;
 mod listings;
+mod loading;
 mod lookups;
 mod orders;
 mod parcels;
@@ -18,6 +19,7 @@ mod payments;
 mod payouts;
 mod photos;
 mod sales;
+mod stock;
 mod tickets;
 mod time;
 mod tracking;
@@ -27,14 +29,15 @@ use std::sync::{Arc, OnceLock};
 use sqlx::PgPool;
 
 pub use self::{
-    catalogue::{move_stock, upsert_products},
     customers::{move_balance, upsert_customers},
     decisions::{Decision, MAX_TICKETS_LISTED, TicketFilter},
     effect::{Begun, Effect},
     imports::{Fate, ImportedCustomer, customers_by_email, import_customers, revise_orders},
+    loading::upsert_products,
     orders::{lock_order, next_order_id, upsert_orders},
     photos::{StoredPhoto, UnadvisedPhoto},
     sales::store_sales,
+    stock::move_stock,
     tickets::{owe_refund, refundable},
     time::At,
     tracking::ParcelCheck,

@@ -65,7 +65,7 @@ impl Runtime {
     /// A guess from before the message is read, for who goes first under overload.
     fn is_urgent(&self, shopper: &Shopper, request: &SendRequest) -> bool {
         !request.confirm.is_empty()
-            || self.door.is_on_errand(&shopper.id, &request.session_id)
+            || self.errands.has(&shopper.id, &request.session_id)
             || self.application.sounds_urgent(&request.text)
     }
 
@@ -128,8 +128,8 @@ impl Runtime {
             }
         };
         let on_errand = self.is_on_errand(&dialogue);
-        self.door
-            .set_on_errand(&shopper.id, &request.session_id, on_errand);
+        self.errands
+            .set(&shopper.id, &request.session_id, on_errand);
         let _span = redis_span("commit");
         self.sessions
             .commit(

@@ -1,18 +1,13 @@
-//! The staff's webhook, and the end of old cases, events and sign-ins.
-
-use std::time::Duration;
+//! The staff's webhook.
 
 use futures::future::join_all;
 use jiff::Timestamp;
-use service::{Context, Settings};
+use service::Settings;
 use sqlx::PgPool;
 
 use crate::webhook::Webhook;
 
 const ALERTS_A_ROUND: i64 = 20;
-const DAY: Duration = Duration::from_secs(24 * 3600);
-const WAITING_LIFETIME: Duration = DAY.saturating_mul(30);
-const AUDIT_LIFETIME: Duration = DAY.saturating_mul(730);
 
 pub fn webhook(settings: &Settings) -> anyhow::Result<Option<Webhook>> {
     let (url, secret) = (&settings.staff_webhook_url, &settings.staff_webhook_secret);
@@ -44,35 +39,4 @@ pub async fn send_alerts(database: &PgPool, webhook: Option<&Webhook>) -> anyhow
         anyhow::Ok(done.bind(id).execute(database).await.map(drop)?)
     });
     join_all(sent).await.into_iter().collect()
-}
-
-pub async fn sweep(context: &Context) -> anyhow::Result<()> {
-    let history = context.settings.history_lifetime;
-    for (statement, age) in [
-        (
-            "update handoff_case set state = 'expired', ended_at = now()
-             where ended_at is null and state = 'waiting' and opened_at < now() - $1",
-            WAITING_LIFETIME,
-        ),
-        (
-            "delete from handoff_case where ended_at < now() - $1",
-            history,
-        ),
-        ("delete from session_event where at < now() - $1", history),
-        ("delete from rating where at < now() - $1", history),
-        ("delete from staff_alert where at < now() - $1", DAY),
-        (
-            "delete from staff_session where expires_at < now() - $1",
-            DAY,
-        ),
-        ("delete from staff_attempts where since < now() - $1", DAY),
-        (
-            "delete from staff_action where at < now() - $1",
-            AUDIT_LIFETIME,
-        ),
-    ] {
-        let sweep = sqlx::query(statement).bind(age);
-        sweep.execute(&context.database).await?;
-    }
-    Ok(())
 }
