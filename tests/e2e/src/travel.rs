@@ -107,6 +107,8 @@ async fn a_trip_is_planned_changed_undone_trimmed_and_rescued() {
     .await;
     hears(&traveller, "好的", &["第6版", "13:00"]).await;
     hears(&traveller, "午饭花了3000日元", &["已记入餐饮", "实际¥142"]).await;
+    hears(&traveller, "不对，是2000", &["已从餐饮中撤回", "实际¥95"]).await;
+    hears(&traveller, "撤销", &["已从餐饮中撤回"]).await;
     hears(&traveller, "东京天气怎么样", &["查不到"]).await;
     hears(&traveller, "带爸妈, 节奏慢一点", &["最多3个景点", "休息"]).await;
     assert!(traveller.say("转人工").await.handoff.is_some());

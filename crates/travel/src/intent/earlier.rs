@@ -30,6 +30,10 @@ impl Earlier {
         }
     }
 
+    pub fn awaits_a_city(&self) -> bool {
+        !self.has_plan || self.last.label == NEW && !self.is_saved
+    }
+
     /// The request in full. A correction of a change has the undoing of that before it.
     pub fn complete(&self, mut request: Request) -> Vec<Request> {
         let corrects = pattern!(r"不对|错了|不是|[我意思]是说|应该是|改成|其实|还是|\b(?:sorry|meant?|actually|oops|no|not|wait|instead|rather|make (?:it|that)|should (?:be|have))\b").is_match(&request.text);
@@ -94,7 +98,7 @@ impl Earlier {
             request.heard = heard.clone().over(&self.last.heard);
             return request.relabel(if last.starts_with(SPEND) { SPEND } else { last });
         }
-        let awaits_a_city = !self.has_plan || last == NEW && !self.is_saved;
+        let awaits_a_city = self.awaits_a_city();
         let asks_about_a_day = has_day
             && pattern!(r"呢|吗|\?|[今明后]天|周\d|\b(?:what|how|and)|day\b|tomorrow")
                 .is_match(&request.text);
@@ -136,6 +140,7 @@ impl Earlier {
                 pattern!(r"附近|周[边围]|旁边|那[里儿边]|\b(?:near|around|there)").is_match(text)
             }
             "trip.emergency/closure" => points,
+            NEW => self.last.label.starts_with("info.ask") && self.last.heard.places.is_empty(),
             REVISE => self.last.label.contains("/hotel") && heard.lodging.is_some(),
             "trip.change/add" => !is_general && heard.category != Some(Category::Food),
             "trip.change/move" => is_open,
@@ -147,7 +152,7 @@ impl Earlier {
         let is_a_list = matches!(label.as_str(), "info.ask/sights" | "info.ask/food");
         // What to look for, or to put in its place, is not the subject.
         let has_one = match label.as_str() {
-            _ if is_a_list => heard.has_destination() || heard.elsewhere.is_some(),
+            _ if is_a_list || label == NEW => heard.has_destination() || heard.elsewhere.is_some(),
             "trip.change/swap"
                 if pattern!(r"(?:它|[这那]个)[换改]|(?:swap|replace|change) (?:it|that) ")
                     .is_match(text) =>
@@ -166,9 +171,10 @@ impl Earlier {
                 .filter(|_| is_listed && !is_a_list)
                 .map(|id| vec![id.clone()]);
             let named = last.places.last().or(last.not_places.last()).cloned();
-            heard
-                .places
-                .splice(0..0, listed.or(named).filter(|_| label != REVISE));
+            heard.places.splice(
+                0..0,
+                listed.or(named).filter(|_| !label.starts_with("trip.plan")),
+            );
             if heard.places.is_empty() && (is_a_list || !self.last.label.starts_with("trip.plan")) {
                 heard.cities.extend(last.cities.last().cloned());
             }
@@ -180,6 +186,9 @@ impl Earlier {
         let (heard, last) = (&mut request.heard, self.last.label.as_str());
         if last.contains("/hotel") && heard.category.is_none() {
             heard.dining = None;
+        }
+        if last == "trip.show/changes" && request.label == "trip.undo/back" {
+            heard.version = heard.version.or(self.last.heard.version);
         }
         let label = match request.label.as_str() {
             "trip.undo/back"
@@ -205,10 +214,12 @@ impl Earlier {
                 && !heard.has_destination()
                 && heard.elsewhere.is_none()
                 && !heard.is_blank()
-                && last != NEW =>
+                && !self.awaits_a_city() =>
             {
                 REVISE
             }
+            // One place fewer need not replan every day.
+            REVISE if self.has_plan && !heard.has_terms() && heard.places.is_empty() && !heard.not_places.is_empty() && heard.company.is_empty() => "trip.change/remove",
             "trip.change/add" if heard.category == Some(Category::Food) && !heard.has_subject() => {
                 "info.ask/food"
             }

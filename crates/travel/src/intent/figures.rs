@@ -114,6 +114,16 @@ impl Figures {
                 .flatten()
                 .filter_map(|word| ordinal(word)),
         );
+        // "No, the sixth" leaves out "day".
+        let bare = pattern!(
+            r"^(?:no|sorry|actually|oops|not the [a-z]+)[, ]+(?:but |i meant? )?the ([a-z]+)[.!]?$"
+        );
+        heard.day_numbers.extend(
+            self.take(bare)
+                .iter()
+                .flatten()
+                .filter_map(|word| ordinal(word)),
+        );
         let position = pattern!(
             r"(最后)1[个家站]|第(\d)[个家站]|\b(first|second|third|fourth|fifth|sixth|last|final|\d)(?:st|nd|rd|th)? (?:1|stop|sight|place|thing|attraction)\b|\bnumber (\d)\b"
         );
@@ -193,8 +203,8 @@ impl Figures {
         )));
         let others = sum(self.take(pattern!(r"(\d\d?) ?(?:个?(?:小孩|孩子|儿童|娃|朋友|同学|同事|闺蜜|老人)|小(?<keep>[^时]|$)|(?:young |little )?(?:kids?|child(?:ren)?|friends?|mates|colleagues|toddlers?|teens|teenagers?))")));
         let whole = pattern!(
-            r"(?x)(\d\d?)\ ?[个位名口]?人(?<keep>[^民均]|$)|1家(\d)口|(?:[我咱]们?|夫妻|母女|父子)([2-9])(?:个|[去想要都,\ ]|$)|\b(?:family|group|party)\ of\ (\d\d?)|\bwe(?:'re|\ are)\ (\d\d?)\b
-            |(\d\d?)\ (?:of\ us|people|persons?|travell?ers?|pax|ppl)"
+            r"(?x)(\d\d?)\ ?[个位名口]?人(?<keep>[^民均]|$)|(\d\d?)[个位名](?:[男女学]生|姑娘|女孩|大学生)|1家(\d)口|(?:[我咱]们?|夫妻|母女|父子)([2-9])(?:个|[去想要都,\ ]|$)|\b(?:family|group|party)\ of\ (\d\d?)|\bwe(?:'re|\ are)\ (\d\d?)\b
+            |(\d\d?)\ (?:of\ us|people|persons?|travell?ers?|pax|ppl|guys|students)"
         );
         let whole = self.number(whole).or_else(|| {
             self.number(pattern!(

@@ -46,7 +46,10 @@ impl Masked {
         }
         masked.text = with_digits(&masked.text);
         for (bytes, sign) in strangers(&masked.text, typed).into_iter().rev() {
-            masked.sign_unknown(bytes, sign);
+            match names.completed(&masked.text[bytes.clone()]) {
+                Some(named) => masked.sign(bytes, PLACE, named.clone()),
+                None => masked.sign_unknown(bytes, sign),
+            }
         }
         masked
     }

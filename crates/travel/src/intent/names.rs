@@ -77,6 +77,24 @@ impl Names {
         self.exact.spans(plain)
     }
 
+    /// The places of the one name that starts with these words, as 环球影城 does with 环球.
+    pub fn completed(&self, start: &str) -> Option<&Named> {
+        let start = start.replace(' ', "");
+        let mut names = self
+            .sounds
+            .values()
+            .chain(&self.spellings)
+            .filter(|name| name.starts_with(&start));
+        let name = names
+            .next()
+            .filter(|first| names.all(|other| other == *first))?;
+        self.exact
+            .spans(name)
+            .first()?
+            .value
+            .filter(|named| !named.places.is_empty())
+    }
+
     /// Normalised text with the names that it misspells put right.
     pub fn mended(&self, plain: &str) -> String {
         let mut text = plain.to_owned();

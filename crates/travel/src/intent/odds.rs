@@ -11,6 +11,7 @@ use super::{
 use crate::heard::Heard;
 
 const CUED: f32 = 4.0;
+const UNCUED: f32 = 0.08;
 
 pub fn odds(label: &str, masked: &str, heard: &Heard, earlier: &Earlier) -> f32 {
     let amends = pattern!(
@@ -25,6 +26,7 @@ pub fn odds(label: &str, masked: &str, heard: &Heard, earlier: &Earlier) -> f32 
         return 0.002;
     }
     for_words(label, masked)
+        * for_silence(label, masked, heard, earlier)
         * for_facts(label, heard, earlier)
         * for_conversation(label, heard, earlier)
 }
@@ -44,23 +46,29 @@ fn for_words(label: &str, masked: &str) -> f32 {
             r"@.{0,8}(?:关门了|关了|闭馆了|不开了|没开)|@.{0,20}\b(?:closed|shut|sold out)\b[^?]*$"
         ),
         "budget.view" | "budget.trim" => {
-            pattern!(r"贵|开销|花销|花费|费用|省钱|\b(?:pricey|expensive|cost|spend|afford)")
+            pattern!(
+                r"贵|超[了支预没]|开销|花销|花费|费用|省钱|\b(?:pricey|expensive|cost|spend|afford)"
+            )
         }
         SPEND => pattern!(
             r"(?:花了|付了|用了|花掉|记账|记1[笔下]).{0,8}\d|\b(?:spent|paid|log|record)\b.*\d"
         ),
         "info.ask/place" => {
-            pattern!(r"@.*(?:开.{0,3}吗|开不开|几点|门票)|^(?:is|does|when|what time) .*@")
+            pattern!(
+                r"@.*(?:开.{0,3}吗|开不开|几点|门票)|^@[^去加删换挪放]{1,6}[不没吗]\??$|^(?:is|does|when|what time) .*@"
+            )
         }
-        "trip.undo/back" => pattern!(r"撤销|撤回|还原|\b(?:undo|revert|restore)\b"),
+        "trip.undo/back" => pattern!(r"撤[销回了]|还原|\b(?:undo|revert|restore)\b"),
         "trip.change/remove" => {
-            pattern!(r"(?:^|[^别要])(?:删|去掉|拿掉)|^(?:remove|delete|drop|ditch)\b")
+            pattern!(
+                r"(?:^|[^别要])(?:删|去掉|拿掉)|不[要去](?:它|这个|那个)|^(?:remove|delete|drop|ditch)\b"
+            )
         }
         "human/safety" => pattern!(
             r"发烧|医生|医院|救护|受伤|护照.{0,3}丢|被[偷抢]|\b(?:fever|doctor|hospital|ambulance|injur|stolen|robbed|bleeding)"
         ),
         "trip.emergency/hotel" => pattern!(
-            r"(?:酒店|房间).{0,6}[吵脏差臭烂]|\b(?:hotel|room).{0,20}\b(?:noisy|dirty|awful|terrible|horrible|bad|gross)"
+            r"(?:酒店|房间).{0,6}[吵脏差臭烂味坏漏]|\b(?:hotel|room).{0,20}\b(?:noisy|dirty|awful|terrible|horrible|bad|gross)"
         ),
         "smalltalk/advice" => {
             pattern!(r"小费|季节|几月|注意|\b(?:tip|tips|tipping|season|etiquette|pack)\b")
@@ -77,10 +85,44 @@ fn for_words(label: &str, masked: &str) -> f32 {
                 1.0
             };
         }
+        "trip.change/add" => {
+            pattern!(r"[加塞插补添][上个1进入]|\b(?:add|include|squeeze|throw in) ")
+        }
         "trip.change/move" => pattern!(r"[挪移]到|\bmove (?:@|it|that)"),
         _ => return 1.0,
     };
     if cue.is_match(masked) { CUED } else { 1.0 }
+}
+
+/// Against labels that are seldom meant without some word of their kind, above all those that lose a traveller's work.
+fn for_silence(label: &str, masked: &str, heard: &Heard, earlier: &Earlier) -> f32 {
+    let needed = match label {
+        NEW if !earlier.awaits_a_city() && heard.days.is_none() && heard.amount.is_none() => {
+            pattern!(
+                r"去|玩|游|行|规划|计划|攻略|安排|路线|假|\b(?:plan|trip|itinerar|go|visit|travel|holiday|vacation|tour|head|off to|start|route|schedule|see|do\b)"
+            )
+        }
+        "trip.change/remove" => pattern!(
+            r"[不没][一-龥@%]|[别删砍撤除免跳]|[去拿划踢]掉|取消|算了|去过|[留清]空|空[出着]|留白|休息|自由|pass|n't|\b(?:no|not|nothing|dont|remov|delet|drop|ditch|skip|cut|cancel|clear|free|empty|off|out|rid|lose|axe|scra|forget|without|already|been|seen|did|rest|kill|nix|bin|exclud|hate|enough)"
+        ),
+        "trip.change/add" if !heard.has_subject() && earlier.last.heard.places.is_empty() => {
+            pattern!(
+                r"[加再多排塞插补添放去住选要]|\b(?:add|more|another|else|extra|fit|put|includ|squeeze|throw|fill|take|stay|go|do|that|it|1)"
+            )
+        }
+        "trip.undo/back" => pattern!(
+            r"[撤退回原旧悔错]|恢复|之前|以前|刚才|[上前]1|不算|作废|没说|版|\b(?:undo|re|back|previous|before|old|earlier|original|version|mistake|scra|change|was\b|cancel|discard)"
+        ),
+        "info.ask/rate" => pattern!(
+            r"汇率|多少|[换合兑算值价涨几呢对]|等于|\b(?:how|what|conver|rate|in|to|worth|exchange)"
+        ),
+        "smalltalk/thanks" => pattern!(r"[谢棒赞好美心意害谱]|不错|辛苦|喜欢|合适|[a-z]"),
+        "smalltalk/bye" => {
+            pattern!(r"[见拜安聊]|没有了|没别|没事|[这到]这|就这|下了|走了|88|[a-z]")
+        }
+        _ => return 1.0,
+    };
+    if needed.is_match(masked) { 1.0 } else { UNCUED }
 }
 
 fn for_facts(label: &str, heard: &Heard, earlier: &Earlier) -> f32 {

@@ -20,7 +20,7 @@ const MOST_BYTES_OF_A_PICK: usize = 42;
 /// A plain yes, or one that repeats what is proposed: "ok, swap it", "就按你说的换".
 fn agrees(plain: &str) -> bool {
     let verb = pattern!(
-        r"就?[按照听]你[说推荐]*的?[来办]?|(?:这[样么])?(?:[换改]|调整)|就?[按用]这个(?:方案)?来?|\b(?:swap|switch|change|apply|make|take|use|go with|i'll)(?: (?:it|that|this|them|the (?:swap|change)s?))?\b"
+        r"就?[按照听]你[说推荐]*的?[来办]?|(?:这[样么])?(?:[换改]|调整?)|就?[按用]这个(?:方案)?来?|\b(?:swap|switch|change|apply|make|take|use|go with|i'll)(?: (?:it|that|this|them|the (?:swap|change)s?))?\b"
     );
     answers::is_plain_yes(plain)
         || verb.is_match(plain)
@@ -134,7 +134,7 @@ pub fn reply(plain: &str, request: &Request, situation: &Situation) -> Option<Co
         "reply/no" if !situation.active_flow.is_empty() => Command::of(Kind::Decline),
         "reply/hedge" if situation.awaits_consent => Command::of(Kind::Hedge),
         "reply/hedge" => chat("wait"),
-        "reply/no" => chat(dialogue::ACKNOWLEDGED),
+        "reply/no" => chat("negation"),
         FRAGMENT if !heard.is_blank() => return None,
         _ if label == FRAGMENT || request.confidence < LEAST_CONFIDENCE => chat("unclear"),
         _ if request.flow() == "human" && request.confidence < FETCHES_A_PERSON => chat("unclear"),

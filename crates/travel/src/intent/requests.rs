@@ -212,7 +212,12 @@ fn starts_a_part(clause: &Request, before: Option<&Request>, whole: &Request) ->
     match clause.flow() {
         CHANGE => heard.has_subject() || heard.names_a_day() || heard.clock.is_some(),
         SPEND => heard.amount.is_some(),
-        "trip.plan" => label == REVISE && before != REVISE && heard.has_terms(),
+        "trip.plan" => {
+            let wants_more = !heard.likes.is_empty()
+                && !before.ends_with("add")
+                && pattern!(r"多|\bmore\b").is_match(&clause.text);
+            label == REVISE && before != REVISE && (heard.has_terms() || wants_more)
+        }
         "info.ask" | "trip.show" | "trip.undo" | "budget.view" => label != before,
         _ => false,
     }

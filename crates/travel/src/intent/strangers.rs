@@ -95,9 +95,10 @@ fn in_chinese(text: &str, cue: &str, is_city: bool, stands_alone: bool) -> Optio
     let is_a_sight = name.ends_with([
         '寺', '塔', '馆', '山', '湖', '园', '宫', '城', '街', '岛', '桥', '庙', '社',
     ]);
-    let is_a_trip =
-        pattern!(r"^ ?(?:玩|旅[游行]|自由行|度假|之旅|\d+[天日]|的?(?:行程|攻略)|有什么好|天气)")
-            .is_match(after);
+    let is_a_trip = pattern!(
+        r"^ ?(?:玩|旅[游行]|自由行|度假|之旅|\d\d?(?:天|日[游行])|的?(?:行程|攻略)|有什么好|天气)"
+    )
+    .is_match(after);
     let fits = match cue {
         "" => {
             is_a_trip

@@ -2,6 +2,7 @@
 
 use classifier::{Cache, Classifier};
 use protocol::bus::{Command, Situation};
+use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::IndexedRandom};
 use serde_json::Value;
 
 use super::{Earlier, Masked, Names, Reader, commands, examples};
@@ -73,4 +74,47 @@ async fn messages_are_read_as_the_cases_say() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn scraps_of_messages_keep_their_names_and_give_sound_facts() {
+    let names = Names::of(&crate::guide::sample());
+    let cases = include_str!("cases.txt")
+        .lines()
+        .filter_map(|line| line.split(" | ").next());
+    let odd = [
+        "99999999999999999999",
+        "%@",
+        "第0天",
+        "2月31日",
+        "0.0.0",
+        "🙂",
+        "İ",
+        "-",
+    ];
+    let sources: Vec<Vec<char>> = cases
+        .chain(odd)
+        .map(|text| text.chars().collect())
+        .collect();
+    let mut random = SmallRng::seed_from_u64(1);
+    for _ in 0..2000 {
+        let mut typed = String::new();
+        for _ in 0..5 {
+            let source = sources.choose(&mut random).unwrap();
+            let start = random.random_range(0..=source.len() / 2);
+            typed.extend(source[start..].iter().take(random.random_range(1..24)));
+        }
+        let masked = Masked::new(&typed, &names);
+        for part in masked.clauses().into_iter().map(|bytes| masked.part(bytes)) {
+            assert_eq!(
+                part.text.matches(['%', '@']).count(),
+                part.names.len(),
+                "{typed}"
+            );
+        }
+        assert!(
+            masked.hear(jiff::civil::date(2027, 1, 6)).is_sound(),
+            "{typed}"
+        );
+    }
 }

@@ -76,7 +76,12 @@ pub fn revise(heard: &Heard, profile: &Profile, plan: &Plan, today: Date) -> Opt
         (brief.likes, brief.dislikes) = profile.tastes();
     }
     // The days that come or go belong to the city that is named with them.
-    if let (Some(more), [city]) = (heard.more_days, &heard.cities[..]) {
+    if let (Some(more), [city]) = (heard.more_days, &heard.cities[..])
+        && plan
+            .days
+            .last()
+            .is_some_and(|last| last.hotel.city != *city)
+    {
         brief.cities = with_cities(plan, vec![city.clone()]).cities;
         (brief.region, brief.stays) = Default::default();
         for day in &plan.days {

@@ -191,6 +191,16 @@ impl<'a> Edit<'a> {
         matches!(target, Target::Place(id) if self.plan.day_of(id).is_some())
     }
 
+    /// A place that is asked for is added even when the one that it should replace was never planned.
+    fn replacement(&self, old: Target, new: Target) -> Change {
+        match (&old, &new) {
+            (Target::Place(_), Target::Place(_)) if !self.is_planned(&old) => {
+                Change::Add(new, self.day())
+            }
+            _ => Change::Replace(old, new, self.day()),
+        }
+    }
+
     fn add(mut self) -> Option<Vec<Change>> {
         // "Why is there no zoo?" wants one.
         if self.wanted.is_empty() {
@@ -249,7 +259,7 @@ impl<'a> Edit<'a> {
         if let ([old], [new @ Target::Place(_)]) = (&self.unwanted[..], &self.wanted[..])
             && !self.is_planned(new)
         {
-            return Some(vec![Change::Replace(old.clone(), new.clone(), day)]);
+            return Some(vec![self.replacement(old.clone(), new.clone())]);
         }
         if self.unwanted.is_empty() {
             self.unwanted = std::mem::take(&mut self.wanted);
@@ -292,7 +302,7 @@ impl<'a> Edit<'a> {
         let kind = kinds.find(|kind| !self.unwanted.contains(kind));
         let new = self.wanted.pop().or(kind).unwrap_or(Target::Any);
         Some(vec![match (self.unwanted.pop().or(self.half_day()), new) {
-            (Some(old), new) => Change::Replace(old, new, day),
+            (Some(old), new) => self.replacement(old, new),
             (None, Target::Indoor) => Change::Replace(Target::Outdoor, Target::Indoor, Some(day?)),
             (None, Target::Any) => Change::Replace(Target::Any, Target::Any, Some(day?)),
             (None, new) => Change::Add(new, day),
