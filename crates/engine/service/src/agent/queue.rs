@@ -25,8 +25,6 @@ pub struct Queue {
 
 #[derive(Default)]
 struct State {
-    /// Fewer while calls slow each other down, so that they wait here, where priority counts, and time nothing out.
-    seats: f32,
     taken: u32,
     /// The time from one finished call to the next, in a crowd. A lone call's time says nothing about that.
     pace: Duration,
@@ -57,10 +55,7 @@ impl Queue {
             most_seats,
             long_stay,
             depth,
-            state: Mutex::new(State {
-                seats: most_seats as f32,
-                ..State::default()
-            }),
+            state: Mutex::default(),
         })
     }
 
@@ -68,7 +63,7 @@ impl Queue {
     pub async fn enter(self: &Arc<Self>, priority: u32, due: Instant) -> Option<Seat> {
         let seat = {
             let (mut state, now) = (self.state(), Instant::now());
-            if state.taken < state.seats as u32 {
+            if state.taken < self.seats(&state) {
                 return Some(self.seat(&mut state, now));
             }
             let (seat, given) = oneshot::channel();
@@ -96,21 +91,19 @@ impl Queue {
 
     fn leave(self: &Arc<Self>, seat: &Seat) {
         let (mut state, now) = (self.state(), Instant::now());
-        let stayed = now - seat.since;
         if let Some(progress) = state.progress.take() {
             // One stall is no pace.
-            let gap = (now - progress).min(self.long_stay / 4);
+            let gap = (now - progress).min(self.long_stay / 2);
             state.pace = (state.pace * 31 + gap) / 32;
         }
         if seat.quiet {
-            state.quiet_stay = (state.quiet_stay * 3 + stayed) / 4;
+            state.quiet_stay = (state.quiet_stay * 3 + (now - seat.since)) / 4;
+            // So that a bad spell is forgotten without another crowd.
+            state.pace = state.pace.min(state.quiet_stay);
         }
-        let crowded = stayed > self.long_stay.max(state.quiet_stay * 2);
-        state.seats = (state.seats + if crowded { -0.75 } else { 0.25 })
-            .clamp(self.fewest_seats() as f32, self.most_seats as f32);
         state.taken -= 1;
         state.progress = (state.taken >= self.fewest_seats()).then_some(now);
-        while state.taken < state.seats as u32
+        while state.taken < self.seats(&state)
             && let Some((_, next)) = state.waiting.pop_first()
         {
             if now + state.pace * (state.taken + 1) <= next.due
@@ -134,6 +127,12 @@ impl Queue {
             since,
             quiet: state.taken <= self.fewest_seats(),
         }
+    }
+
+    /// Fewer while calls slow each other down, so that they wait here, where priority counts, and time nothing out.
+    fn seats(&self, state: &State) -> u32 {
+        let stay = self.long_stay.max(state.quiet_stay * 2);
+        (stay.div_duration_f32(state.pace) as u32).clamp(self.fewest_seats(), self.most_seats)
     }
 
     fn fewest_seats(&self) -> u32 {
@@ -186,23 +185,18 @@ mod tests {
         assert_eq!((queue.state().taken, queue.depth.get()), (0, 0));
     }
 
-    #[tokio::test]
-    async fn seats_go_when_a_crowd_slows_the_calls_and_stay_when_they_are_slow_anyway() {
-        let second = Duration::from_secs(1);
-        let seats_after = async |stay: fn(usize) -> u32| {
-            let queue = Queue::new(64, second, Gauge::default());
-            for _ in 0..20 {
-                let (room, mut seats) = (queue.state().seats as usize, Vec::new());
-                for company in 0..room {
-                    let mut seat = queue.enter(0, Instant::now()).await.unwrap();
-                    seat.since -= second * stay(company) / 1000;
-                    seats.push(seat);
-                }
-            }
-            queue.state().seats
+    #[test]
+    fn seats_go_when_a_crowd_slows_the_calls_and_stay_when_they_are_slow_anyway() {
+        let queue = Queue::new(64, Duration::from_secs(1), Gauge::default());
+        let seats = |pace, quiet_stay| {
+            queue.seats(&State {
+                pace: Duration::from_millis(pace),
+                quiet_stay: Duration::from_millis(quiet_stay),
+                ..State::default()
+            })
         };
-        assert!(seats_after(|company| 100 * company as u32).await < 32.0);
-        assert_eq!(seats_after(|_| 2000).await, 64.0);
+        assert_eq!([seats(0, 0), seats(45, 200), seats(500, 200)], [64, 22, 8]);
+        assert_eq!(seats(45, 2000), 64);
     }
 
     #[tokio::test]
@@ -212,12 +206,14 @@ mod tests {
             let (queue, mut seats) = (Queue::new(64, HOUR, Gauge::default()), Vec::new());
             for _ in 0..200 {
                 while seats.len() < company {
-                    seats.push(queue.enter(0, Instant::now()).await);
+                    let mut seat = queue.enter(0, Instant::now()).await.unwrap();
+                    seat.since -= gap;
+                    seats.push(seat);
                 }
                 if let Some(progress) = &mut queue.state().progress {
                     *progress -= gap;
                 }
-                seats.pop();
+                seats.remove(0);
             }
             queue.state().pace
         };

@@ -63,7 +63,7 @@ pub async fn serve(context: &Context, agent: impl Agent) -> anyhow::Result<()> {
         llm: settings.connect_llm()?,
         queue: Queue::new(
             settings.calls_at_once.get(),
-            settings.agent_timeout / 6,
+            settings.agent_timeout / 12,
             series(&METRICS.queue_depth, &labels),
         ),
         expired: series(&METRICS.calls_expired, &labels),
@@ -192,6 +192,9 @@ impl<A: Agent> Server<A> {
         let due = Instant::now() + patience.min(left);
         let kind = match self.queue.enter(envelope.priority, due).await {
             Some(seat) => {
+                // The calls that came with this one join the queue first. Otherwise those that never wait would pile
+                // up in the scheduler, where nothing is shed.
+                tokio::task::yield_now().await;
                 (task.llm, task.answerer) = (self.llm.clone(), answerer);
                 task.seat = Some(seat).into();
                 span.around(Box::pin(self.perform(&task))).await
