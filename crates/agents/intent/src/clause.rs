@@ -14,6 +14,8 @@ use crate::vocabulary::{Thing, Vocabulary};
 const SURE_OF_INTENT: f32 = 0.85;
 /// Or when it is this likely, and so many times likelier than the next.
 const CLEAR_LEAD: (f32, f32) = (0.7, 5.0);
+/// The same beside an order's number, which rules out most of what the n-grams confuse.
+const CLEAR_LEAD_ON_AN_ORDER: (f32, f32) = (0.5, 3.0);
 /// "Quick one" or 麻烦问一下 has no more words than this.
 const FILLER_WORDS: usize = 5;
 const NEGATED_ABOVE: f32 = 0.5;
@@ -71,7 +73,11 @@ impl Reader<'_> {
             && cues.actions().next().is_none()
             && !cues.any(&[Cue::Danger, Cue::Legal, Cue::Negation, Cue::Suppose])
             && text::words(&plain.text).count() <= FILLER_WORDS;
-        let is_sure = is_filler || is_settled(&reading);
+        let lead = plain
+            .order
+            .as_ref()
+            .map_or(CLEAR_LEAD, |_| CLEAR_LEAD_ON_AN_ORDER);
+        let is_sure = is_filler || is_settled(&reading, lead);
         if !is_sure && let Ok(careful) = self.classifier.careful(&plain.text).await {
             reading = weighed(careful);
         }
@@ -239,8 +245,7 @@ impl Clause {
 }
 
 /// Whether the encoder would seldom change the n-grams' intent.
-fn is_settled(reading: &Reading) -> bool {
-    let (least, lead) = CLEAR_LEAD;
+fn is_settled(reading: &Reading, (least, lead): (f32, f32)) -> bool {
     reading.is_sure()
         || match reading.head(LABEL).groups()[..] {
             // Which kind of reply it is matters, so their sum settles nothing.

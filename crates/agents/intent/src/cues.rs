@@ -24,6 +24,7 @@ pub enum Cue {
     Contrast,
     Doubt,
     Suppose,
+    General,
     Question,
     Negation,
     Forbids,

@@ -14,6 +14,7 @@ pub fn odds<'a>(
 ) -> impl Fn(&str) -> f32 + 'a {
     let is_a_question = cues.has(Cue::Question);
     let is_hypothetical = cues.has(Cue::Suppose) && is_a_question;
+    let is_general = cues.has(Cue::General) && !cues.has(Cue::Points);
     let names_a_product = !things.is_empty();
     let names_a_model = things.iter().any(|thing| thing.naming == Naming::Name);
     let named = cues.actions().find(|&flow| !cues.refuses(flow));
@@ -49,6 +50,7 @@ pub fn odds<'a>(
             OUT_OF_SCOPE if has_no_shop_word && !is_waiting => 2.5,
             ASK | COMPARE if has_no_subject => 0.4,
             POLICY if is_hypothetical => 5.0,
+            POLICY if is_general && !names_a_product => 4.0,
             POLICY if names_a_product => 0.5,
             NEGATION if refused.is_some() => {
                 if named.is_some() {
