@@ -1,5 +1,7 @@
 //! A stretch of a message, and what the classifier makes of it.
 
+use std::time::Instant;
+
 use classifier::{Classifier, Distribution, Reading};
 
 use crate::context::Context;
@@ -46,6 +48,8 @@ pub struct Reader<'a> {
     pub vocabulary: &'a Vocabulary,
     pub yes_words: &'a YesWords,
     pub context: &'a Context<'a>,
+    /// After this the n-grams answer alone, which is better than a timeout.
+    pub encodes_until: Instant,
 }
 
 impl Reader<'_> {
@@ -78,7 +82,10 @@ impl Reader<'_> {
             .as_ref()
             .map_or(CLEAR_LEAD, |_| CLEAR_LEAD_ON_AN_ORDER);
         let is_sure = is_filler || is_settled(&reading, lead);
-        if !is_sure && let Ok(careful) = self.classifier.careful(&plain.text).await {
+        if !is_sure
+            && Instant::now() < self.encodes_until
+            && let Ok(careful) = self.classifier.careful(&plain.text).await
+        {
             reading = weighed(careful);
         }
         // A product that is often complained of is no complaint by itself.

@@ -1,6 +1,7 @@
 //! The whole of understanding, with no I/O but the models.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use classifier::{Cache, Classifier, Example};
 use encoder::Encoder;
@@ -14,6 +15,9 @@ use crate::decide::{self, YesWords};
 use crate::language::Languages;
 use crate::message::Message;
 use crate::vocabulary::Vocabulary;
+
+/// A message's clauses take this long to encode only under overload.
+const ENCODING_TIME: Duration = Duration::from_millis(750);
 
 #[derive(Clone)]
 pub struct Understanding {
@@ -70,11 +74,12 @@ impl Understanding {
         vocabulary: &Vocabulary,
         task: Option<&Task>,
     ) -> Understood {
-        let reader = Reader {
+        let mut reader = Reader {
             classifier: &self.classifier,
             vocabulary,
             yes_words: &self.yes_words,
             context,
+            encodes_until: Instant::now() + ENCODING_TIME,
         };
         // A name or an address in pinyin is wanted as it was typed.
         let wants_free_text = context
@@ -86,7 +91,9 @@ impl Understanding {
             .filter(|_| !wants_free_text);
         let mut message = Message::read(spelt.as_deref().unwrap_or(typed).trim(), reader).await;
         if let Some(task) = task {
+            let asked = Instant::now();
             crate::second_opinion::ask(task, context, &mut message).await;
+            reader.encodes_until += asked.elapsed();
         }
         let commands = decide::commands(reader, &message).await;
         let is_an_address =

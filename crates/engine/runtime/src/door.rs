@@ -117,7 +117,7 @@ impl Door {
             late && in_flight >= STRAINED_FLOOR || state.strained && window.refused > 0;
         let (floor, budget) = if state.strained {
             // Far enough from late that the door does the refusing, and not an agent after a wait.
-            (STRAINED_FLOOR.min(self.floor), self.budget / 2)
+            (STRAINED_FLOOR.min(self.floor), self.budget / 3)
         } else {
             // Slow turns end in waves, and a lull between two is no reason to take back room that is in use.
             let in_use = state.limit.min(in_flight.saturating_mul(2));

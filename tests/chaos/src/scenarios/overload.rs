@@ -212,7 +212,11 @@ impl Load<'_> {
 async fn error_of(request: RequestBuilder) -> Result<Option<String>> {
     let response = request.send().await?;
     if response.status().is_success() {
-        return Ok(response.json::<Reply>().await?.error_code);
+        // It was admitted, so even an agent's refusal of a part of it is a failure.
+        let Reply {
+            error_code, agents, ..
+        } = response.json().await?;
+        return Ok(error_code.map(|code| format!("{code} in a reply by {agents:?}")));
     }
     let refusal: serde_json::Value = response.json().await?;
     Ok(Some(refusal["errorCode"].as_str().unwrap_or("?").into()))

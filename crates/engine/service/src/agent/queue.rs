@@ -96,7 +96,7 @@ impl Queue {
             let gap = (now - progress).min(self.long_stay / 2);
             state.pace = (state.pace * 31 + gap) / 32;
         }
-        if seat.quiet {
+        if seat.quiet && state.taken <= self.fewest_seats() {
             state.quiet_stay = (state.quiet_stay * 3 + (now - seat.since)) / 4;
             // So that a bad spell is forgotten without another crowd.
             state.pace = state.pace.min(state.quiet_stay);
