@@ -84,7 +84,7 @@ fn is_order_number(id: &str, introduced: bool) -> bool {
 }
 
 fn names_another_number(before: &str) -> bool {
-    pattern!(r"(?:税号|识别号|电话|手机号?|券码?|优惠码|(?:快递|运|物流)单号|tax (?:id|number|no)|vat(?: number)?|phone(?: number)?|tel|code|coupon|tracking number)(?:[ :是为]|改成|改为|is|to)*$")
+    pattern!(r"(?:税号|识别号|电话|手机号?|券码?|优惠码|(?:快递|运|物流|寄[出回走]了?[, ]*)单号|tax (?:id|number|no)|vat(?: number)?|phone(?: number)?|tel|code|coupon|tracking number)(?:[ :是为]|改成|改为|is|to)*$")
         .is_match(before)
 }
 

@@ -21,7 +21,7 @@ pub fn odds<'a>(
     let has_no_subject = !names_a_product && !cues.has(Cue::Points) && !context.has_products;
     let has_no_shop_word = has_no_subject && named.is_none() && !cues.has(Cue::Order);
     let is_only_a_name = cues.only_name(things, &[]);
-    let refused = cues.refused().next();
+    let refused: Vec<_> = cues.refused().collect();
     let (active, topic) = (context.active(), context.topic());
     let is_shopping_now = topic.is_some_and(is_shopping);
     let is_after_sales = matches!(topic, Some(PROBLEM | COMPLAINT | RETURN | EXCHANGE));
@@ -52,15 +52,15 @@ pub fn odds<'a>(
             POLICY if is_hypothetical => 5.0,
             POLICY if is_general && !names_a_product => 4.0,
             POLICY if names_a_product => 0.5,
-            NEGATION if refused.is_some() => {
+            NEGATION if !refused.is_empty() => {
                 if named.is_some() {
                     0.1
                 } else {
                     4.0
                 }
             }
-            _ if refused.is_some() && named == Some(intent) => 5.0,
-            _ if refused == Some(intent) => 0.05,
+            _ if !refused.is_empty() && named == Some(intent) => 5.0,
+            _ if refused.contains(&intent) => 0.05,
             CART_ADD | ASK if names_a_model => 3.0,
             FIND if names_a_model && is_a_question => 0.3,
 
@@ -83,6 +83,9 @@ pub fn odds<'a>(
                     2.0
                 }
             }
+            // "Where do I send it?" follows up the request just made.
+            REFUND if is_after_sales && active.is_none() && !names_a_product => 3.0,
+            TRACK if is_after_sales && !names_a_product && !has_order_number => 0.4,
             EXPEDITE | PARCEL_PROBLEM if topic == Some(TRACK) => 1.5,
             _ if topic == Some(intent) => {
                 if names_a_product {
