@@ -21,7 +21,7 @@ spec:
             - secretRef: {name: orchestrator}
             - secretRef: {name: orchestrator-extra, optional: true}
           resources:
-            requests: {cpu: 250m, memory: 64Mi}
+            requests: {cpu: 100m, memory: 64Mi}
             limits: {memory: 512Mi}
 ---
 apiVersion: autoscaling/v2

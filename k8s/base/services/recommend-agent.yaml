@@ -20,7 +20,7 @@ spec:
             - secretRef: {name: recommend-agent}
             - secretRef: {name: recommend-agent-extra, optional: true}
           resources:
-            requests: {cpu: 100m, memory: 320Mi}
+            requests: {cpu: 50m, memory: 320Mi}
             limits: {memory: 1Gi}
 ---
 apiVersion: autoscaling/v2

@@ -20,7 +20,7 @@ spec:
             - secretRef: {name: worker}
             - secretRef: {name: worker-extra, optional: true}
           resources:
-            requests: {cpu: 250m, memory: 320Mi}
+            requests: {cpu: 50m, memory: 320Mi}
             # Room for the process that reads an uploaded document.
             limits: {memory: 2Gi}
 ---
