@@ -20,6 +20,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// A service at work. Boxed, it is compiled once in its library, and not again in each binary that runs it.
 pub type Serving = LocalBoxFuture<'static, anyhow::Result<()>>;
 
+type Service = Box<dyn FnOnce(Context) -> Serving>;
+
 /// Two things that happen once to a service: it becomes ready, and it is told to stop.
 #[derive(Clone, Default)]
 pub struct Signals {
@@ -66,15 +68,14 @@ pub fn main<A: clap::Args>(
     name: &'static str,
     service: impl AsyncFnOnce(Context) -> anyhow::Result<()> + 'static,
 ) -> ExitCode {
-    let service = |context| -> Serving { Box::pin(async move { service(context).await }) };
-    run_alone(name, Settings::load::<A>(), Box::new(service))
+    run_alone(name, Settings::load::<A>(), boxed(service))
 }
 
-fn run_alone(
-    name: &'static str,
-    settings: anyhow::Result<Settings>,
-    service: Box<dyn FnOnce(Context) -> Serving>,
-) -> ExitCode {
+fn boxed(service: impl AsyncFnOnce(Context) -> anyhow::Result<()> + 'static) -> Service {
+    Box::new(|context| Box::pin(async move { service(context).await }))
+}
+
+fn run_alone(name: &'static str, settings: anyhow::Result<Settings>, service: Service) -> ExitCode {
     let finished = settings.and_then(|settings| {
         anyhow::ensure!(
             std::env::args_os().len() == 1,
@@ -82,7 +83,7 @@ fn run_alone(
         );
         telemetry::start(&settings)?;
         let (settings, _servers) = private::attach(name, settings)?;
-        run(name, settings, Signals::default(), async |context: Context| {
+        run(name, settings, Signals::default(), async move |context: Context| {
             context.signals.stop_on_termination()?;
             if let Some(address) = context.settings.health_listen {
                 serve_probes(address, context.clone()).await?;
@@ -105,7 +106,16 @@ pub fn run(
     name: &'static str,
     settings: Settings,
     signals: Signals,
-    service: impl AsyncFnOnce(Context) -> anyhow::Result<()>,
+    service: impl AsyncFnOnce(Context) -> anyhow::Result<()> + 'static,
+) -> anyhow::Result<()> {
+    run_boxed(name, settings, signals, boxed(service))
+}
+
+fn run_boxed(
+    name: &'static str,
+    settings: Settings,
+    signals: Signals,
+    service: Service,
 ) -> anyhow::Result<()> {
     let mut builder = match settings.threads.get() {
         1 => Builder::new_current_thread(),
