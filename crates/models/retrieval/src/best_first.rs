@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// One score in so many is sampled, to guess where the best two thousand or so end.
+/// One score in so many is sampled, to guess where the best six thousand or so end.
 const STRIDE: usize = 64;
-const SAMPLED_BEST: usize = 32;
+const SAMPLED_BEST: usize = 96;
 
 /// The slots that score above zero, best first. Lazy, so a filter sees only as many as it must.
 pub(crate) fn best_first<T>(
@@ -37,7 +37,7 @@ mod tests {
     #[test]
     fn it_gives_what_a_full_sort_gives() {
         let mut random = StdRng::seed_from_u64(1);
-        for (count, levels) in [(0, 2), (100, 5), (5000, 3), (5000, 1000)] {
+        for (count, levels) in [(0, 2), (100, 5), (20_000, 3), (20_000, 1000)] {
             let scores: Vec<u32> = (0..count).map(|_| random.random_range(0..levels)).collect();
             let mut sorted: Vec<u32> = (0..count).filter(|&at| scores[at as usize] > 0).collect();
             sorted.sort_by_key(|&at| Reverse(scores[at as usize]));

@@ -1,6 +1,18 @@
 //! The vectors of an index, with their sign bits side by side for a quick first pass.
 
 use crate::Vector;
+use crate::best_first::best_first;
+
+/// Signs tell near-twins apart badly, so this many are compared exactly.
+const REFINED: usize = 4000;
+
+/// The vector of a slot that shares the most sign bits with a query.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Agreement {
+    /// One more than those bits, or 0 if the slot has no vector.
+    same: u32,
+    row: u32,
+}
 
 #[derive(Default)]
 pub(crate) struct Dense {
@@ -37,23 +49,50 @@ impl Dense {
         &self.vectors[row as usize]
     }
 
-    /// For each of `slots` slots, one more than the most sign bits that any of its vectors shares
-    /// with `query`, or 0 if it has no vector.
-    pub(crate) fn agreement(&self, query: &Vector, slots: usize) -> Vec<u16> {
+    /// The slots with a vector, nearest to `query` first: the [`REFINED`] best by their cosines, and the rest by signs.
+    pub(crate) fn nearest<'a>(
+        &self,
+        query: &Vector,
+        agreement: &'a [Agreement],
+    ) -> (Vec<u32>, impl Iterator<Item = u32> + use<'a>) {
+        let mut by_signs = best_first(agreement, |found| found.same);
+        let mut refined: Vec<(f32, u32)> = by_signs
+            .by_ref()
+            .take(REFINED)
+            .map(|slot| (0.0, slot))
+            .collect();
+        encoder::wide(
+            #[inline(always)]
+            || {
+                for (cosine, slot) in &mut refined {
+                    *cosine = self.get(agreement[*slot as usize].row).cosine(query);
+                }
+            },
+        );
+        refined.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        (
+            refined.into_iter().map(|(_, slot)| slot).collect(),
+            by_signs,
+        )
+    }
+
+    pub(crate) fn agreement(&self, query: &Vector, slots: usize) -> Vec<Agreement> {
         let wanted = query.signs();
-        let mut best = vec![0; slots];
+        let mut best = vec![Agreement::default(); slots];
         let rows = self.signs.chunks_exact(wanted.len().max(1));
         encoder::wide(
             #[inline(always)]
             || {
-                for (signs, owner) in rows.zip(&self.owners) {
+                for ((signs, owner), row) in rows.zip(&self.owners).zip(0..) {
                     let Some(owner) = owner else { continue };
                     let mut same = 1;
                     for (a, b) in signs.iter().zip(&wanted) {
-                        same += (a ^ b).count_zeros() as u16;
+                        same += (a ^ b).count_zeros();
                     }
                     let best = &mut best[*owner as usize];
-                    *best = same.max(*best);
+                    if same > best.same {
+                        *best = Agreement { same, row };
+                    }
                 }
             },
         );

@@ -13,9 +13,10 @@ use crate::document::{MAX_PIECES, bounded_pieces, term_counts};
 use crate::lexical::{Lexical, MAX_SLOTS};
 use crate::{ContentHash, Document, Hit, Piece, Query, Vector};
 
-/// How many documents each first pass hands on for exact scoring. Smaller indexes search exactly.
-const BY_WORDS: usize = 200;
-const BY_SIGNS: usize = 1000;
+/// How many documents each first pass hands on for exact scoring.
+const HANDED_ON: usize = 200;
+/// An index of no more documents scores them all.
+const SMALL: usize = 1000;
 const ALIGNED: usize = 10;
 
 /// Holds up to 16 million documents. Share it in an `Arc`: every method takes `&self`.
@@ -144,12 +145,24 @@ impl<D: Document> Index<D> {
         let by_words = best_first(&words, |found| found.bm25.to_bits());
         let mut slots: Vec<u32> = by_words
             .filter(accepted)
-            .take(BY_WORDS.max(limit))
+            .take(HANDED_ON.max(limit))
             .collect();
         if let Some(vector) = &query.vector {
             let agreement = state.dense.agreement(vector, state.entries.len());
-            let by_signs = best_first(&agreement, |&same| same.into());
-            slots.extend(by_signs.filter(accepted).take(BY_SIGNS.max(limit)));
+            let (near, far) = state.dense.nearest(vector, &agreement);
+            // A narrow filter would be put to every document. That is worth it only if the words have found nothing.
+            let far = far.take(if slots.is_empty() { usize::MAX } else { 0 });
+            let count = if state.slots.len() <= SMALL {
+                SMALL
+            } else {
+                HANDED_ON
+            };
+            slots.extend(
+                near.into_iter()
+                    .chain(far)
+                    .filter(accepted)
+                    .take(count.max(limit)),
+            );
             slots.sort_unstable();
             slots.dedup();
         }

@@ -59,6 +59,7 @@ impl Vector {
         self.codes.iter().map(|code| code.cast_unsigned()).collect()
     }
 
+    #[inline(always)]
     pub fn cosine(&self, other: &Self) -> f32 {
         dot(&self.codes, &other.codes) as f32 * self.inverse_length * other.inverse_length
     }
@@ -74,6 +75,7 @@ impl Vector {
     }
 }
 
+#[inline(always)]
 fn dot(a: &[i8], b: &[i8]) -> i32 {
     let products = a.iter().zip(b).map(|(&a, &b)| i32::from(a) * i32::from(b));
     products.fold(0, i32::wrapping_add)
