@@ -64,7 +64,7 @@ pub fn odds<'a>(
             CART_ADD | ASK if names_a_model => 3.0,
             FIND if names_a_model && is_a_question => 0.3,
 
-            FIND if label == REFINE && !context.has_products => 0.6,
+            FIND if label == REFINE && !context.has_products && topic != Some(FIND) => 0.6,
             _ if active == Some(intent) => 3.0,
             FIND if label == REFINE => 2.0,
             ASK | COMPARE | CART_ADD if is_shopping_now => 2.0,
@@ -86,6 +86,7 @@ pub fn odds<'a>(
             // "Where do I send it?" follows up the request just made.
             REFUND if is_after_sales && active.is_none() && !names_a_product => 3.0,
             TRACK if is_after_sales && !names_a_product && !has_order_number => 0.4,
+            PRICE if topic == Some(FIND) && !names_a_product && !has_order_number => 0.3,
             EXPEDITE | PARCEL_PROBLEM if topic == Some(TRACK) => 1.5,
             _ if topic == Some(intent) => {
                 if names_a_product {
