@@ -2,21 +2,19 @@
 
 use crate::Vector;
 use crate::best_first::best_first;
+use crate::vector::Signs;
 
 /// Signs tell near-twins apart badly, so this many are compared exactly.
 const REFINED: usize = 4000;
 
-/// The vector of a slot that shares the most sign bits with a query.
+/// The vector of a slot that shares the most sign bits with a query: one more than those bits, then its row.
+/// As one number, it is kept without a branch. It is 0 if the slot has no vector.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Agreement {
-    /// One more than those bits, or 0 if the slot has no vector.
-    same: u32,
-    row: u32,
-}
+pub(crate) struct Agreement(u64);
 
 #[derive(Default)]
 pub(crate) struct Dense {
-    signs: Vec<u64>,
+    signs: Vec<Signs>,
     /// The slot that each row belongs to.
     owners: Vec<Option<u32>>,
     vectors: Vec<Vector>,
@@ -55,7 +53,7 @@ impl Dense {
         query: &Vector,
         agreement: &'a [Agreement],
     ) -> (Vec<u32>, impl Iterator<Item = u32> + use<'a>) {
-        let mut by_signs = best_first(agreement, |found| found.same);
+        let mut by_signs = best_first(agreement, |found| (found.0 >> 32) as u32);
         let mut refined: Vec<(f32, u32)> = by_signs
             .by_ref()
             .take(REFINED)
@@ -65,7 +63,7 @@ impl Dense {
             #[inline(always)]
             || {
                 for (cosine, slot) in &mut refined {
-                    *cosine = self.get(agreement[*slot as usize].row).cosine(query);
+                    *cosine = self.get(agreement[*slot as usize].0 as u32).cosine(query);
                 }
             },
         );
@@ -83,16 +81,18 @@ impl Dense {
         encoder::wide(
             #[inline(always)]
             || {
-                for ((signs, owner), row) in rows.zip(&self.owners).zip(0..) {
+                for ((signs, owner), row) in rows.zip(&self.owners).zip(0_u64..) {
                     let Some(owner) = owner else { continue };
                     let mut same = 1;
                     for (a, b) in signs.iter().zip(&wanted) {
-                        same += (a ^ b).count_zeros();
+                        same += a
+                            .iter()
+                            .zip(b)
+                            .map(|(a, b)| (a ^ b).count_zeros())
+                            .sum::<u32>();
                     }
                     let best = &mut best[*owner as usize];
-                    if same > best.same {
-                        *best = Agreement { same, row };
-                    }
+                    best.0 = best.0.max(u64::from(same) << 32 | row);
                 }
             },
         );

@@ -14,6 +14,10 @@ impl ContentHash {
     }
 }
 
+/// All of the default encoder's 384 dimensions. A loop of unknown length over so few words takes several times as long.
+const SIGN_WORDS: usize = 6;
+pub(crate) type Signs = [u64; SIGN_WORDS];
+
 /// A direction. Its length is not kept, because only cosines are compared.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vector {
@@ -65,13 +69,17 @@ impl Vector {
     }
 
     /// One bit a dimension. The number of bits in which two vectors differ estimates their angle.
-    pub(crate) fn signs(&self) -> Vec<u64> {
+    pub(crate) fn signs(&self) -> Vec<Signs> {
         let pack = |codes: &[i8]| {
             codes
                 .iter()
                 .fold(0, |bits, &c| bits << 1 | u64::from(c > 0))
         };
-        self.codes.chunks(64).map(pack).collect()
+        let block = |codes: &[i8]| {
+            let mut words = codes.chunks(64).map(pack);
+            std::array::from_fn(|_| words.next().unwrap_or(0))
+        };
+        self.codes.chunks(64 * SIGN_WORDS).map(block).collect()
     }
 }
 

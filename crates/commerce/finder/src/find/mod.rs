@@ -155,11 +155,7 @@ impl Search<'_> {
     /// `None` when the shop has no such product at all.
     fn among(self, is_kind: &dyn Fn(&Listing) -> bool) -> Option<Finding> {
         let wish = self.wish;
-        let depth = if wish.directions.is_empty() {
-            RANKED
-        } else {
-            SCANNED
-        };
+        let depth = if wish.sorted { SCANNED } else { RANKED };
         let mut hits = self.hits(depth, |listing| {
             is_kind(listing) && listing.within(&wish.limits).next().is_some()
         });
