@@ -126,12 +126,19 @@ async fn turns_are_answered_and_recorded_after_a_nats_cluster_loses_its_leader()
         ("FLOORWALKER_NATS_REPLICAS", "3"),
     ];
     let (_up, shopper) = up(&shop, &variables).await;
-    let leader = eventually("the stream has three current copies", async || {
-        let stream = jetstream.get_stream(TURN_STREAM).await.ok()?;
-        let cluster = stream.cached_info().cluster.clone()?;
+    let leader_of_three = |cluster: jetstream::stream::ClusterInfo| {
         let followers = cluster.replicas.iter().filter(|peer| peer.current).count();
         cluster.leader.filter(|_| followers == 2)
-    })
+    };
+    // The worker's consumer is a group of its own, and gets its copies later than the stream.
+    let leader = eventually(
+        "the stream and its consumer have three copies",
+        async || {
+            let stream = jetstream.get_stream(TURN_STREAM).await.ok()?;
+            leader_of_three(stream.consumer_info("postgres").await.ok()?.cluster?)?;
+            leader_of_three(stream.cached_info().cluster.clone()?)
+        },
+    )
     .await;
     assert_eq!(shopper.say("where is my keyboard").await.error_code, None);
 
