@@ -76,9 +76,12 @@ impl Message {
         } else if let Some(halves) = run_on::parts(&whole, reader).await {
             parts = halves.into();
         }
-        whole.reason = whole
-            .reason
-            .or_else(|| parts.iter().find_map(|part| part.clause.reason.clone()));
+        // A fault in any clause outweighs the second thoughts that "I want to return it" suggests.
+        let stated = parts.iter().map(|part| &part.clause.reason);
+        let stated = std::iter::once(&whole.reason).chain(stated).flatten();
+        whole.reason = stated
+            .min_by_key(|reason| *reason == "changed_mind")
+            .cloned();
         Self { whole, parts }
     }
 
