@@ -123,15 +123,7 @@ async fn a_message_pushed_four_times_gets_one_answer_and_staff_reach_the_shopper
         let request = request
             .bearer_auth(shop.data.secret("staff-key").unwrap())
             .json(&body);
-        request
-            .send()
-            .await
-            .unwrap()
-            .error_for_status()
-            .unwrap()
-            .json()
-            .await
-            .unwrap()
+        crate::harness::body(request).await
     };
     let cases = staff(reqwest::Method::GET, "", json!({})).await;
     let case = cases["cases"][0]["id"].as_str().unwrap();

@@ -9,6 +9,7 @@ use std::fs;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
+use crate::harness::body;
 use crate::harness::{Shop, eventually, http};
 
 const STAFF_KEY: &str = "a-key-for-the-knowledge-tests";
@@ -40,16 +41,4 @@ fn staff(shop: &Shop, method: Method, path: &str) -> RequestBuilder {
     http()
         .request(method, format!("{}/v1/staff/{path}", shop.url))
         .bearer_auth(STAFF_KEY)
-}
-
-async fn body(request: RequestBuilder) -> Value {
-    request
-        .send()
-        .await
-        .unwrap()
-        .error_for_status()
-        .unwrap()
-        .json()
-        .await
-        .unwrap()
 }
