@@ -122,7 +122,9 @@ fn nats_answer(servers: &Servers, user: &str, request: &str) -> String {
     let url = reqwest::Url::parse(&servers.nats_url(user).unwrap()).unwrap();
     let login = serde_json::json!({"verbose": false, "user": user, "pass": url.password()});
     let mut stream = TcpStream::connect(("127.0.0.1", url.port().unwrap())).unwrap();
-    write!(stream, "CONNECT {login}\r\n{request}\r\nPING\r\n").unwrap();
+    // In one write, because NATS hangs up on a stranger after the first line.
+    let lines = format!("CONNECT {login}\r\n{request}\r\nPING\r\n");
+    stream.write_all(lines.as_bytes()).unwrap();
     BufReader::new(stream).lines().nth(1).unwrap().unwrap()
 }
 
