@@ -47,3 +47,24 @@ create table open_flow (
 
 grant select, insert, update, delete on open_flow to floorwalker_orchestrator;
 grant select, delete on open_flow to floorwalker_worker;
+
+-- Saves each flow, or deletes it where it is null, and abandons the lapsed proposals. Returns those that have consent already.
+-- A plan is kept for long, so one made while these tables were small must not read them whole.
+create function keep_flows(customers text[], names text[], flows bytea[], lapsed text[]) returns setof text
+language plpgsql set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+begin
+    for n in 1..cardinality(customers) loop
+        if flows[n] is null then
+            delete from open_flow where customer_id = customers[n] and name = names[n];
+        else
+            insert into open_flow (customer_id, name, flow) values (customers[n], names[n], flows[n])
+            on conflict (customer_id, name) do update set flow = excluded.flow, updated_at = now();
+        end if;
+    end loop;
+    for n in 1..cardinality(lapsed) loop
+        update operation set state = 'abandoned' where id = lapsed[n] and state = 'proposed';
+        if not found then
+            return query select id from operation where id = lapsed[n] and confirmed_at is not null;
+        end if;
+    end loop;
+end $$;

@@ -61,6 +61,7 @@ pub struct Front {
     pub store: Store,
     /// Our own tables, whatever stands behind the shop's port.
     pub records: PgShop,
+    pub profiles: profile::Profiles,
 }
 
 impl FromRef<Front> for Arc<Runtime> {
@@ -89,6 +90,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         settings: Arc::new(context.settings.section()?),
         store: Store::open(&context)?,
         records: PgShop::new(context.database.clone()),
+        profiles: profile::Profiles::new(context.database.clone()),
         runtime: Runtime::start(context, application, texts).await?,
     };
     let mut api = Api::default();

@@ -24,7 +24,9 @@ async fn read(
     State(front): State<Front>,
     shopper: Shopper,
 ) -> Result<Json<CustomerMemory>, ApiError> {
-    let facts = facts::read(front.records.pool(), &shopper.id)
+    let facts = front
+        .profiles
+        .facts(&shopper.id)
         .await
         .map_err(|error| api_error(error.into()))?;
     let facts = facts.into_iter().map(|fact| RememberedFact {

@@ -1,5 +1,6 @@
 //! Refunding the difference after a price drop.
 
+use futures::future::try_join_all;
 use protocol::bus::Outcome;
 use service::Outcomes;
 use shop::{
@@ -26,10 +27,12 @@ impl Errand<'_> {
             Pick::Several(all)
                 if all.len() <= MAX_OFFERS && is_covered(all[0].order, all[0].line) =>
             {
+                let quote =
+                    |found| self.quote(self.request(TicketKind::PriceProtection, Some(found)));
+                let quotes = try_join_all(all.iter().map(quote)).await?;
                 let mut cheaper = Vec::new();
-                for found in &all {
-                    let request = self.request(TicketKind::PriceProtection, Some(found));
-                    if let Ok(_) | Err(shop::Refusal::Unsupported) = self.quote(request).await? {
+                for (found, quote) in all.iter().zip(quotes) {
+                    if let Ok(_) | Err(shop::Refusal::Unsupported) = quote {
                         cheaper.push(*found);
                     }
                 }

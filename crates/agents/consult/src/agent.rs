@@ -11,7 +11,7 @@ use text::Texts;
 use tools::advisor::Advisor;
 use tools::{Store, memory, slots};
 
-use crate::desk::{Desk, GatherProducts, Gathered, Hints};
+use crate::desk::{self, Desk, GatherProducts, Gathered, Hints};
 use crate::listing::Listings;
 use crate::{Handbook, usage::Usage};
 
@@ -45,7 +45,7 @@ impl Consult {
         encoder: Encoder,
         usage: Usage,
     ) -> anyhow::Result<Self> {
-        let (store, database) = (Store::open(context)?, context.database.clone());
+        let store = Store::open(context)?;
         Ok(Self {
             advisor: Advisor::new(context, store.clone())?,
             gate: Gate::new(
@@ -53,7 +53,7 @@ impl Consult {
                 Desk {
                     shop: store.shop,
                     outside_timeout: store.outside_timeout,
-                    database,
+                    purchases: desk::purchases(context.database.clone()),
                     handbook,
                     encoder: encoder.clone(),
                 },

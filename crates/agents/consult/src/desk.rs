@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use encoder::Encoder;
+use merger::{Lines, Lookups};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Backend, Caller, Description, Risk, Tool, ToolResult};
@@ -18,9 +19,16 @@ const RECENT_PURCHASES: i64 = 12;
 pub(crate) struct Desk {
     pub(crate) shop: Arc<dyn Shop>,
     pub(crate) outside_timeout: Option<Duration>,
-    pub(crate) database: PgPool,
+    pub(crate) purchases: Lookups,
     pub(crate) handbook: Arc<Handbook>,
     pub(crate) encoder: Encoder,
+}
+
+/// Each customer's latest orders and their products.
+pub(crate) fn purchases(database: PgPool) -> Lookups {
+    let select =
+        "select order_id, product_id from purchases where customer_id = $1 order by placed_at desc";
+    Lookups::spawn(&Lines::new(database), select, RECENT_PURCHASES)
 }
 
 impl Backend for Desk {
@@ -88,12 +96,7 @@ impl Tool for GatherProducts {
     const CALLERS: &[&str] = &["consult"];
 
     async fn run(desk: &Desk, caller: &Caller<'_>, hints: Hints) -> ToolResult<Gathered, Desk> {
-        let purchases = sqlx::query_as(
-            "select order_id, product_id from purchases where customer_id = $1
-             order by placed_at desc limit $2",
-        );
-        let purchases = purchases.bind(caller.customer_id).bind(RECENT_PURCHASES);
-        let purchases: Vec<(String, String)> = purchases.fetch_all(&desk.database).await?;
+        let purchases: Vec<(String, String)> = desk.purchases.read(caller.customer_id).await?;
         let in_order = |order: &String| {
             hints
                 .order

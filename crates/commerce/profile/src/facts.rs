@@ -61,18 +61,6 @@ impl Fact {
     }
 }
 
-/// Those that the connection's role may read, newest first.
-pub async fn read(database: &PgPool, customer_id: &str) -> sqlx::Result<Vec<Fact>> {
-    let rows = sqlx::query_as(
-        "select to_jsonb(fact) - 'vector', vector from customer_fact fact where customer_id = $1 order by at desc, topic",
-    );
-    let rows: Vec<(Json<Fact>, Vec<u8>)> = rows.bind(customer_id).fetch_all(database).await?;
-    Ok(rows
-        .into_iter()
-        .map(|(Json(fact), vector)| Fact { vector, ..fact })
-        .collect())
-}
-
 /// Safe to repeat, and in any order: of two facts on a topic the newer stays.
 pub async fn learn(database: &PgPool, customer_id: &str, facts: &[Fact]) -> sqlx::Result<()> {
     if facts.is_empty() {

@@ -17,7 +17,6 @@ const COMPANIONS: usize = 20;
 const COMPANION_WEIGHT: f32 = 0.3;
 const BASE: f32 = 0.006;
 const MAX_ORDERS: i64 = 200_000;
-const MAX_OWN_ORDERS: i64 = 200;
 const MAX_BASKET: usize = 200;
 
 /// The products of one order, each once.
@@ -43,22 +42,7 @@ impl Basket {
         ))
     }
 
-    /// The customer's latest orders since they last erased their memory.
-    pub async fn of_customer(database: &PgPool, customer_id: &str) -> sqlx::Result<Vec<Self>> {
-        let rows = sqlx::query_as(
-            "select placed_at, array_agg(distinct product_id) from purchases
-             where customer_id = $1 and placed_at > coalesce((select at from memory_erasure where customer_id = $1), '-infinity')
-             group by order_id, placed_at order by placed_at desc limit $2",
-        );
-        Ok(Self::all(
-            rows.bind(customer_id)
-                .bind(MAX_OWN_ORDERS)
-                .fetch_all(database)
-                .await?,
-        ))
-    }
-
-    fn all(rows: Vec<(At, Vec<String>)>) -> Vec<Self> {
+    pub(crate) fn all(rows: Vec<(At, Vec<String>)>) -> Vec<Self> {
         rows.into_iter()
             .map(|(At(at), products)| Self { at, products })
             .collect()

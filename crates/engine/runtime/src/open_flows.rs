@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use merger::Merger;
+use merger::{Lines, Merger};
 use prost::Message;
 use protocol::bus::Flow;
 use sqlx::{PgExecutor, PgPool};
@@ -32,10 +32,11 @@ pub struct Change {
 pub type Keeper = Merger<Change, bool>;
 
 pub fn keeper(database: PgPool) -> Keeper {
-    Merger::spawn(move |changes| store(database.clone(), changes))
+    let lines = Lines::new(database);
+    Merger::spawn(move |changes| store(lines.clone(), changes))
 }
 
-async fn store(database: PgPool, changes: Vec<Change>) -> sqlx::Result<Vec<bool>> {
+async fn store(lines: Lines, changes: Vec<Change>) -> sqlx::Result<Vec<bool>> {
     // One customer's sessions may meet here. The later change counts, and rows are locked in one order.
     let mut rows = BTreeMap::new();
     for change in &changes {
@@ -45,25 +46,11 @@ async fn store(database: PgPool, changes: Vec<Change>) -> sqlx::Result<Vec<bool>
         rows.extend(saved.map(|flow| (key(&flow.name), Some(flow.encode_to_vec()))));
     }
     let ((customers, names), flows): ((Vec<_>, Vec<_>), Vec<_>) = rows.into_iter().unzip();
-    let lapsed: Vec<&String> = changes.iter().flat_map(|change| &change.lapsed).collect();
-    // The sub-selects hide the arguments from the planner, which then keeps one plan.
-    let query = sqlx::query_scalar(
-        "with given as (
-             select * from unnest((select $1::text[]), (select $2::text[]), (select $3::bytea[]))
-                 as given (customer_id, name, flow)),
-         closed as (
-             delete from open_flow where customer_id = any((select $1::text[])::text[])
-                 and (customer_id, name) in (select customer_id, name from given where flow is null)),
-         saved as (
-             insert into open_flow (customer_id, name, flow) select * from given where flow is not null
-             on conflict (customer_id, name) do update set flow = excluded.flow, updated_at = now()),
-         lapsed as (
-             update operation set state = 'abandoned'
-             where id = any((select $4::text[])::text[]) and state = 'proposed')
-         select id from operation where id = any((select $4::text[])::text[]) and confirmed_at is not null",
-    );
+    let mut lapsed: Vec<&String> = changes.iter().flat_map(|change| &change.lapsed).collect();
+    lapsed.sort_unstable();
+    let query = sqlx::query_scalar("select * from keep_flows($1, $2, $3, $4)");
     let query = query.bind(customers).bind(names).bind(flows).bind(lapsed);
-    let consented: Vec<String> = query.fetch_all(&database).await?;
+    let consented: Vec<String> = query.fetch_all(&mut *lines.take().await?).await?;
     let in_time = |change: &Change| !change.lapsed.iter().any(|id| consented.contains(id));
     Ok(changes.iter().map(in_time).collect())
 }

@@ -30,7 +30,7 @@ struct Contents {
 #[async_trait]
 impl Carts for PgShop {
     async fn cart(&self, owner: &str, now: Timestamp) -> ShopResult<Cart> {
-        let mut db = self.pool.acquire().await?;
+        let mut db = self.lines.take().await?;
         let query = sqlx::query_as("select lines, codes from carts where owner = $1").bind(owner);
         let contents = query.fetch_optional(&mut *db).await?.unwrap_or_default();
         price(&mut db, owner, &contents, now).await

@@ -1,10 +1,14 @@
 //! Reading products, and the feed of their changes.
 
+use std::collections::HashSet;
+
 use async_trait::async_trait;
-use sqlx::{PgExecutor, types::Json};
+use sqlx::{FromRow, PgExecutor, types::Json};
 
 use super::PgShop;
 use crate::{Catalogue, CatalogueChanges, Currency, Product, ShopResult, Variant, mention};
+
+pub(super) const OFFER_BY_ID: &str = "select * from offers where id = $1";
 
 pub(super) type ProductRow = (Json<Product>, Json<Vec<Variant>>, i64);
 
@@ -25,16 +29,17 @@ impl Catalogue for PgShop {
         Ok(stored.map(|currency| *self.currency.get_or_init(|| currency)))
     }
 
-    // The sub-selects hide the arguments from the planner, which then keeps one plan.
     async fn products(&self, ids: &[String]) -> ShopResult<Vec<Product>> {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let offers = sqlx::query_as(
-            "select * from offers where id = any((select $1::text[])::text[])
-             order by array_position((select $1::text[]), id)",
-        );
-        let offers = offers.bind(ids).fetch_all(&self.pool).await?;
+        let mut seen = HashSet::new();
+        let distinct = Vec::from_iter(ids.iter().filter(|id| seen.insert(*id)));
+        let rows = self.offers_by_id.rows(distinct).await?;
+        let offers: Vec<_> = rows
+            .iter()
+            .map(FromRow::from_row)
+            .collect::<Result<_, _>>()?;
         self.listings.complete(&self.pool, &offers).await
     }
 
@@ -52,12 +57,12 @@ impl Catalogue for PgShop {
              order by weight desc, (select sold from products where id = product_id) desc, product_id",
         );
         let offers = offers.bind(mention::clause_terms(clause));
-        let offers = offers.fetch_all(&self.pool).await?;
+        let offers = offers.fetch_all(&mut *self.lines.take().await?).await?;
         self.listings.complete(&self.pool, &offers).await
     }
 
     async fn products_of_variants(&self, variant_ids: &[String]) -> ShopResult<Vec<Product>> {
-        read_products_of_variants(&self.pool, variant_ids).await
+        read_products_of_variants(&mut *self.lines.take().await?, variant_ids).await
     }
 
     async fn catalogue_changes(&self, revision: i64, limit: u32) -> ShopResult<CatalogueChanges> {

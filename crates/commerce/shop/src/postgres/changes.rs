@@ -30,7 +30,7 @@ impl OrderChanges for PgShop {
         now: Timestamp,
     ) -> ShopResult<Changed> {
         let order = self.order(order_id).await?.ok_or(Refusal::NoSuchOrder)?;
-        let facts = read_facts(&mut *self.pool.acquire().await?, &order, change, now).await?;
+        let facts = read_facts(&mut *self.lines.take().await?, &order, change, now).await?;
         plan(&order, change, &facts)
     }
 

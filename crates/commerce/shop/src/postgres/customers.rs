@@ -10,12 +10,15 @@ use crate::{Address, Customer, Customers, Money, Refusal, ShopResult};
 #[async_trait]
 impl Customers for PgShop {
     async fn customer(&self, id: &str) -> ShopResult<Option<Customer>> {
-        read_customer(&self.pool, id).await
+        read_customer(&mut *self.lines.take().await?, id).await
     }
 
     async fn is_vip(&self, id: &str) -> ShopResult<bool> {
         let vip = sqlx::query_scalar("select vip from customers where id = $1").bind(id);
-        Ok(vip.fetch_optional(&self.pool).await?.unwrap_or(false))
+        Ok(vip
+            .fetch_optional(&mut *self.lines.take().await?)
+            .await?
+            .unwrap_or(false))
     }
 
     async fn save_address(

@@ -15,12 +15,12 @@ const MAX_INVOICES_AN_ORDER: i64 = 10;
 #[async_trait]
 impl Invoices for PgShop {
     async fn invoices(&self, order_ids: &[String]) -> ShopResult<Vec<Invoice>> {
-        standing(&self.pool, order_ids).await
+        standing(&mut *self.lines.take().await?, order_ids).await
     }
 
     async fn quote_invoice(&self, order_id: &str, payer: &Payer) -> ShopResult<InvoiceTerms> {
         let order = self.order(order_id).await?.ok_or(Refusal::NoSuchOrder)?;
-        quote(&mut *self.pool.acquire().await?, &order, payer).await
+        quote(&mut *self.lines.take().await?, &order, payer).await
     }
 
     async fn issue_invoice(

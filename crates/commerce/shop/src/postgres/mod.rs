@@ -11,7 +11,6 @@ mod imports;
 mod invoices;
 mod listings;
 mod loading;
-mod lookups;
 mod orders;
 mod parcels;
 pub mod passes;
@@ -26,8 +25,10 @@ mod tracking;
 
 use std::sync::{Arc, OnceLock};
 
+use merger::{Lines, Lookups};
 use sqlx::PgPool;
 
+use self::listings::Listings;
 pub use self::{
     customers::{move_balance, upsert_customers},
     decisions::{Decision, MAX_TICKETS_LISTED, TicketFilter},
@@ -42,28 +43,37 @@ pub use self::{
     time::At,
     tracking::ParcelCheck,
 };
-use self::{listings::Listings, lookups::Lookups};
-use crate::{Currency, Shop, ShopError};
+use crate::{Currency, RECENT_ORDERS, Shop, ShopError, ticket::RECENT_TICKETS};
 
 /// Cheap to clone. The pool's role decides which of its methods work.
 #[derive(Clone)]
 pub struct PgShop {
     pool: PgPool,
+    /// For the reads that turns make.
+    lines: Lines,
     /// A shop never changes its currency.
     currency: Arc<OnceLock<Currency>>,
     listings: Listings,
     orders_by_id: Lookups,
     orders_by_customer: Lookups,
+    tickets_by_order: Lookups,
+    tickets_by_customer: Lookups,
+    offers_by_id: Lookups,
 }
 
 impl PgShop {
     /// Must be called inside a Tokio runtime.
     pub fn new(pool: PgPool) -> Self {
+        let lines = Lines::new(pool.clone());
         Self {
             currency: Arc::default(),
             listings: Listings::default(),
-            orders_by_id: Lookups::spawn(pool.clone(), orders::BY_ID),
-            orders_by_customer: Lookups::spawn(pool.clone(), orders::BY_CUSTOMER),
+            orders_by_id: Lookups::spawn(&lines, orders::BY_ID, 1),
+            orders_by_customer: Lookups::spawn(&lines, orders::BY_CUSTOMER, RECENT_ORDERS),
+            tickets_by_order: Lookups::spawn(&lines, tickets::BY_ORDER, i64::MAX),
+            tickets_by_customer: Lookups::spawn(&lines, tickets::BY_CUSTOMER, RECENT_TICKETS),
+            offers_by_id: Lookups::spawn(&lines, catalogue::OFFER_BY_ID, 1),
+            lines,
             pool,
         }
     }

@@ -6,31 +6,21 @@ use sqlx::{PgConnection, Row, postgres::PgRow, types::Json};
 use super::{At, PgShop};
 use crate::{Order, Orders, Refusal, SaleState, ShopResult};
 
-// The sub-selects hide the arguments from the planner, which then keeps one plan.
-pub(super) const BY_ID: &str = "
-    select found.*, wanted.position
-    from unnest((select $1::text[])) with ordinality wanted (key, position),
-    lateral (
-        select id, customer_id, placed_at, sale, parcels from orders
-        where id = wanted.key limit (select $2::bigint)
-    ) found";
-
-pub(super) const BY_CUSTOMER: &str = "
-    select found.*, wanted.position
-    from unnest((select $1::text[])) with ordinality wanted (key, position),
-    lateral (
-        select id, customer_id, placed_at, sale, parcels from orders
-        where customer_id = wanted.key order by placed_at desc limit (select $2::bigint)
-    ) found";
+pub(super) const BY_ID: &str =
+    "select id, customer_id, placed_at, sale, parcels from orders where id = $1";
+pub(super) const BY_CUSTOMER: &str = "select id, customer_id, placed_at, sale, parcels from orders
+    where customer_id = $1 order by placed_at desc";
 
 #[async_trait]
 impl Orders for PgShop {
     async fn order(&self, id: &str) -> ShopResult<Option<Order>> {
-        Ok(self.orders_by_id.get(id).await?.pop())
+        let rows = self.orders_by_id.rows([id]).await?;
+        rows.first().map(read_order).transpose()
     }
 
     async fn recent_orders(&self, customer_id: &str) -> ShopResult<Vec<Order>> {
-        self.orders_by_customer.get(customer_id).await
+        let rows = self.orders_by_customer.rows([customer_id]).await?;
+        rows.iter().map(read_order).collect()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use sqlx::{PgConnection, PgExecutor, Row, postgres::PgRow, types::Json};
+use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, Row, postgres::PgRow, types::Json};
 
 use super::{At, Begun, PgShop, decisions::take_step, lock_order, photos::attach_photos};
 use crate::{
@@ -14,14 +14,19 @@ use crate::{
     },
 };
 
+pub(super) const BY_ORDER: &str =
+    "select * from tickets where order_id = $1 order by opened_at desc, id desc";
+pub(super) const BY_CUSTOMER: &str =
+    "select * from tickets where customer_id = $1 order by opened_at desc, id desc";
+
 #[async_trait]
 impl Tickets for PgShop {
     async fn recent_tickets(&self, customer_id: &str) -> ShopResult<Vec<Ticket>> {
-        of_customer(&self.pool, customer_id).await
+        read_tickets(self.tickets_by_customer.rows([customer_id]).await?)
     }
 
     async fn order_tickets(&self, order_id: &str) -> ShopResult<Vec<Ticket>> {
-        of_order(&self.pool, order_id).await
+        read_tickets(self.tickets_by_order.rows([order_id]).await?)
     }
 
     async fn quote_ticket(
@@ -207,26 +212,17 @@ pub(super) async fn insert(
 }
 
 pub(super) async fn of_order(db: impl PgExecutor<'_>, order_id: &str) -> ShopResult<Vec<Ticket>> {
-    let query =
-        sqlx::query("select * from tickets where order_id = $1 order by opened_at desc, id desc");
-    query
-        .bind(order_id)
-        .fetch_all(db)
-        .await?
-        .iter()
-        .map(read_ticket)
-        .collect()
+    read_tickets(sqlx::query(BY_ORDER).bind(order_id).fetch_all(db).await?)
 }
 
 async fn of_customer(db: impl PgExecutor<'_>, customer_id: &str) -> ShopResult<Vec<Ticket>> {
-    let query = sqlx::query(
-        "select * from tickets where customer_id = $1 order by opened_at desc, id desc limit $2",
-    );
-    let rows = query
-        .bind(customer_id)
-        .bind(RECENT_TICKETS)
-        .fetch_all(db)
-        .await?;
+    let query = sqlx::query(AssertSqlSafe(format!(
+        "{BY_CUSTOMER} limit {RECENT_TICKETS}"
+    )));
+    read_tickets(query.bind(customer_id).fetch_all(db).await?)
+}
+
+fn read_tickets(rows: Vec<PgRow>) -> ShopResult<Vec<Ticket>> {
     rows.iter().map(read_ticket).collect()
 }
 

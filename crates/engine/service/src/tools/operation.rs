@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use merger::Merger;
+use merger::{Lines, Merger};
 use serde::Serialize;
 use serde_json::Value;
 use sqlx::{PgPool, types::Json};
@@ -40,6 +40,7 @@ pub(super) struct Proposed {
 
 /// Stores proposals. A repeat changes nothing.
 pub(super) fn proposer(database: PgPool, lifetime: Duration) -> Merger<Proposed, ()> {
+    let lines = Lines::new(database);
     Merger::spawn(move |proposals: Vec<Proposed>| {
         let insert = sqlx::query(
             "insert into operation (id, customer_id, session_id, tool, terms, expires_at)
@@ -47,9 +48,14 @@ pub(super) fn proposer(database: PgPool, lifetime: Duration) -> Merger<Proposed,
                  as proposed (id text, customer_id text, session_id text, tool text, terms jsonb)
              order by id on conflict do nothing",
         );
-        let (database, count) = (database.clone(), proposals.len());
+        let (lines, count) = (lines.clone(), proposals.len());
         let insert = insert.bind(Json(proposals)).bind(lifetime);
-        async move { insert.execute(&database).await.map(|_| vec![(); count]) }
+        async move {
+            insert
+                .execute(&mut *lines.take().await?)
+                .await
+                .map(|_| vec![(); count])
+        }
     })
 }
 
