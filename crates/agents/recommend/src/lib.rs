@@ -10,7 +10,7 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use encoder::Encoder;
 use finder::Shelves;
-use profile::Trends;
+use profile::{Profiles, Trends};
 use service::Context;
 use service::tools::Gate;
 
@@ -38,7 +38,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         Trends::read(&context.database).await?,
     ));
     let showroom = Showroom {
-        database: context.database.clone(),
+        profiles: Profiles::new(context.database.clone()),
         trends: trends.clone(),
         shop: store.shop.clone(),
         outside_timeout: store.outside_timeout,

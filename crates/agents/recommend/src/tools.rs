@@ -5,12 +5,11 @@ use std::{sync::Arc, time::Duration};
 use arc_swap::ArcSwap;
 use encoder::Encoder;
 use finder::{Finding, Leanings, Listing, Search, Shelves, Wish};
-use profile::{Basket, Forecast, Trends, facts};
+use profile::{Forecast, Profiles, Trends, facts};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Backend, Caller, Description, Risk, Tool, ToolError, ToolResult};
 use shop::{Currency, Refusal, Shop};
-use sqlx::PgPool;
 use tools::failure;
 
 const SHOWN: usize = 3;
@@ -29,7 +28,7 @@ pub struct Showroom {
     pub outside_timeout: Option<Duration>,
     pub shelves: Arc<Shelves>,
     pub encoder: Encoder,
-    pub database: PgPool,
+    pub profiles: Profiles,
     pub trends: Arc<ArcSwap<Trends>>,
 }
 
@@ -105,13 +104,13 @@ impl Tool for FindProducts {
             shop,
             shelves,
             encoder,
-            database,
+            profiles,
             trends,
             ..
         } = showroom;
         let (facts, orders) = tokio::try_join!(
-            facts::read(database, caller.customer_id),
-            Basket::of_customer(database, caller.customer_id)
+            profiles.facts(caller.customer_id),
+            profiles.baskets(caller.customer_id)
         )?;
         // Preferences are recalled by their likeness to the wish.
         let has_preferences = facts

@@ -148,7 +148,8 @@ pub async fn products(arguments: Products, settings: &Settings) -> anyhow::Resul
             discounted(&gains.collect::<Vec<_>>()) / discounted(&ideal).max(f64::MIN_POSITIVE)
         };
         let relevant = search
-            .hits(TOP, |_| true)
+            .survey()
+            .best(TOP, |_| true)
             .into_iter()
             .map(|hit| hit.document);
         by_relevance += ndcg(&relevant.collect::<Vec<_>>());

@@ -1,23 +1,20 @@
 //! The index: documents, their words and their vectors behind one lock.
 
+mod survey;
+
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use encoder::Encoder;
 use foldhash::HashMap;
 
-use crate::alignment::{Gains, Tokens};
-use crate::best_first::best_first;
+use crate::alignment::Tokens;
 use crate::dense::Dense;
 use crate::document::{MAX_PIECES, bounded_pieces, term_counts};
 use crate::lexical::{Lexical, MAX_SLOTS};
 use crate::{ContentHash, Document, Hit, Piece, Query, Vector};
 
-/// How many documents each first pass hands on for exact scoring.
-const HANDED_ON: usize = 200;
-/// An index of no more documents scores them all.
-const SMALL: usize = 1000;
-const ALIGNED: usize = 10;
+pub use self::survey::Survey;
 
 /// Holds up to 16 million documents. Share it in an `Arc`: every method takes `&self`.
 pub struct Index<D>(RwLock<State<D>>);
@@ -138,66 +135,7 @@ impl<D: Document> Index<D> {
 
     /// The best `limit` documents among those that `accept` lets through, best first.
     pub fn search(&self, query: &Query, limit: usize, accept: impl Fn(&D) -> bool) -> Vec<Hit<D>> {
-        let state = self.read();
-        let accepted = |&slot: &u32| state.entry(slot).is_some_and(|e| accept(&e.document));
-        let words = state.lexical.score(&query.terms);
-        // Positive floats order as their bits do.
-        let by_words = best_first(&words, |found| found.bm25.to_bits());
-        let mut slots: Vec<u32> = by_words
-            .filter(accepted)
-            .take(HANDED_ON.max(limit))
-            .collect();
-        if let Some(vector) = &query.vector {
-            let agreement = state.dense.agreement(vector, state.entries.len());
-            let (near, far) = state.dense.nearest(vector, &agreement);
-            // A narrow filter would be put to every document. That is worth it only if the words have found nothing.
-            let far = far.take(if slots.is_empty() { usize::MAX } else { 0 });
-            let count = if state.slots.len() <= SMALL {
-                SMALL
-            } else {
-                HANDED_ON
-            };
-            slots.extend(
-                near.into_iter()
-                    .chain(far)
-                    .filter(accepted)
-                    .take(count.max(limit)),
-            );
-            slots.sort_unstable();
-            slots.dedup();
-        }
-        let hits = slots.into_iter().filter_map(|slot| {
-            let entry = state.entry(slot)?;
-            let similarity = query.vector.as_ref().and_then(|wanted| {
-                let rows = entry.pieces.iter().filter_map(|&(_, row)| row);
-                rows.map(|row| state.dense.get(row).cosine(wanted))
-                    .reduce(f32::max)
-            });
-            Some(Hit::new(
-                entry.document.clone(),
-                words[slot as usize],
-                similarity,
-            ))
-        });
-        let mut hits: Vec<_> = hits.collect();
-        let order = |a: &Hit<D>, b: &Hit<D>| {
-            b.score
-                .total_cmp(&a.score)
-                .then_with(|| a.document.id().cmp(b.document.id()))
-        };
-        hits.sort_unstable_by(order);
-        if let Some(aligner) = &query.aligner {
-            let mut gains = Gains::default();
-            for hit in hits.iter_mut().take(ALIGNED) {
-                if let Some(entry) = state.entry(state.slots[hit.document.id()]) {
-                    let tokenize = || aligner.tokenize(&bounded_pieces(&*entry.document));
-                    hit.align(aligner.score(entry.tokens.get_or_init(tokenize), &mut gains));
-                }
-            }
-            hits.sort_by(order);
-        }
-        hits.truncate(limit);
-        hits
+        self.survey(query.clone()).best(limit, accept)
     }
 
     /// A document's pieces, the one that best answers `query` first.

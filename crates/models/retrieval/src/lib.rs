@@ -17,7 +17,7 @@ mod terms;
 mod vector;
 
 pub use document::{Document, Field, Piece};
-pub use index::Index;
+pub use index::{Index, Survey};
 pub use query::{Hit, Query};
 pub use queue::EncodingQueue;
 pub use store::{StoreError, VectorStore, delete_unused, stored};

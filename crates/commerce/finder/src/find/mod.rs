@@ -2,9 +2,9 @@
 
 mod unnamed;
 
-use std::sync::Arc;
+use std::{ops::Deref, sync::Arc};
 
-use retrieval::{Hit, Query};
+use retrieval::{Hit, Query, Survey};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -67,8 +67,72 @@ pub struct Search<'a> {
     pub count: usize,
 }
 
-impl Search<'_> {
+/// A search under way. It may choose from its survey several times.
+#[derive(Clone, Copy)]
+struct Hunt<'a> {
+    search: Search<'a>,
+    survey: &'a Survey<'a, Listing>,
+}
+
+impl<'a> Deref for Hunt<'a> {
+    type Target = Search<'a>;
+
+    fn deref(&self) -> &Search<'a> {
+        &self.search
+    }
+}
+
+impl<'a> Search<'a> {
     pub fn run(self) -> Finding {
+        let (search, survey) = (self, &self.survey());
+        Hunt { search, survey }.run()
+    }
+
+    /// Every product's relevance, whether or not it fits.
+    pub fn survey(self) -> Survey<'a, Listing> {
+        let wish = self.wish;
+        let kinds = wish
+            .kinds
+            .iter()
+            .flat_map(|(kind, _)| with_wider(kind))
+            .filter(|kind| {
+                class_of(kind) != Some(Class::Department)
+                    || wish.kinds.iter().any(|(own, _)| own == kind)
+            });
+        let limited = wish.limits.iter().flat_map(|limit| match limit {
+            Limit::Brand(ids) => &ids[..],
+            Limit::Feature(id) => std::slice::from_ref(id),
+            _ => &[],
+        });
+        let markers: Vec<String> = kinds
+            .chain(wish.needs.iter().chain(limited).cloned())
+            .map(|id| marker(&id))
+            .collect();
+        let mut query = Query::new(&wish.text, self.vector).with_hints(&markers.join(" "));
+        if let Some(vector) = wish
+            .like
+            .as_ref()
+            .and_then(|id| self.shelves.index.vector(id))
+        {
+            query = query.with_vector(vector);
+        }
+        self.shelves.index.survey(query)
+    }
+
+    fn is_welcome(self, listing: &Listing) -> bool {
+        let (wish, id) = (self.wish, &listing.product.id);
+        !(self.avoid.contains(id)
+            || wish.like.as_ref() == Some(id)
+            || wish.unseen_only && wish.seen.contains(id))
+    }
+
+    fn fits(self, listing: &Listing) -> bool {
+        self.is_welcome(listing) && listing.offer(&self.wish.limits).is_some()
+    }
+}
+
+impl Hunt<'_> {
+    fn run(self) -> Finding {
         let wish = self.wish;
         if wish.kinds.is_empty() {
             return self.without_a_kind();
@@ -110,53 +174,11 @@ impl Search<'_> {
         Finding::NotSold
     }
 
-    /// Every product that `accept` lets through, by relevance alone.
-    pub fn hits(self, limit: usize, accept: impl Fn(&Listing) -> bool) -> Vec<Hit<Listing>> {
-        let wish = self.wish;
-        let kinds = wish
-            .kinds
-            .iter()
-            .flat_map(|(kind, _)| with_wider(kind))
-            .filter(|kind| {
-                class_of(kind) != Some(Class::Department)
-                    || wish.kinds.iter().any(|(own, _)| own == kind)
-            });
-        let limited = wish.limits.iter().flat_map(|limit| match limit {
-            Limit::Brand(ids) => &ids[..],
-            Limit::Feature(id) => std::slice::from_ref(id),
-            _ => &[],
-        });
-        let markers: Vec<String> = kinds
-            .chain(wish.needs.iter().chain(limited).cloned())
-            .map(|id| marker(&id))
-            .collect();
-        let mut query = Query::new(&wish.text, self.vector).with_hints(&markers.join(" "));
-        if let Some(vector) = wish
-            .like
-            .as_ref()
-            .and_then(|id| self.shelves.index.vector(id))
-        {
-            query = query.with_vector(vector);
-        }
-        self.shelves.index.search(&query, limit, accept)
-    }
-
-    fn is_welcome(self, listing: &Listing) -> bool {
-        let (wish, id) = (self.wish, &listing.product.id);
-        !(self.avoid.contains(id)
-            || wish.like.as_ref() == Some(id)
-            || wish.unseen_only && wish.seen.contains(id))
-    }
-
-    fn fits(self, listing: &Listing) -> bool {
-        self.is_welcome(listing) && listing.offer(&self.wish.limits).is_some()
-    }
-
     /// `None` when the shop has no such product at all.
     fn among(self, is_kind: &dyn Fn(&Listing) -> bool) -> Option<Finding> {
         let wish = self.wish;
         let depth = if wish.sorted { SCANNED } else { RANKED };
-        let mut hits = self.hits(depth, |listing| {
+        let mut hits = self.survey.best(depth, |listing| {
             is_kind(listing) && listing.within(&wish.limits).next().is_some()
         });
         let mut note = None;
@@ -239,9 +261,9 @@ impl Search<'_> {
             .retain(|limit| !matches!(limit, Limit::Feature(id) if sold_out.is_named(id)));
         let search = Search {
             wish: &wish,
-            ..self
+            ..self.search
         };
-        let hits = search.hits(RANKED, |listing| {
+        let hits = search.survey().best(RANKED, |listing| {
             sold_out.kind().is_some_and(|kind| listing.is_a(kind)) && search.fits(listing)
         });
         if hits.is_empty() {
@@ -259,7 +281,7 @@ impl Search<'_> {
 
     fn why_none(self, is_kind: &dyn Fn(&Listing) -> bool) -> Option<Finding> {
         let wish = self.wish;
-        let mut all = self.hits(SCANNED, is_kind);
+        let mut all = self.survey.best(SCANNED, is_kind);
         let any = all.first()?.document.clone();
         all.retain(|hit| self.is_welcome(&hit.document) && hit.document.product.in_stock());
         if all.is_empty() {

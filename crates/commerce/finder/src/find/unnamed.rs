@@ -1,10 +1,10 @@
 //! A wish that names no known kind of product.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use retrieval::Hit;
 
-use super::{Finding, RANKED, Search};
+use super::{Finding, Hunt, RANKED, Search};
 use crate::rank::{rank, varied};
 use crate::{Limit, Listing, Wish};
 
@@ -16,7 +16,7 @@ const RELATED_MEANING: f32 = 0.35;
 const NEARLY_AS_GOOD: f32 = 0.1;
 const FEW: usize = 20;
 
-impl Search<'_> {
+impl Hunt<'_> {
     pub(super) fn without_a_kind(self) -> Finding {
         let wish = self.wish;
         if let Some(finding) = self.by_names() {
@@ -29,34 +29,42 @@ impl Search<'_> {
                 ..wish.clone()
             };
             if !wish.kinds.is_empty() {
-                return Search { wish, ..self }.run();
+                return Search {
+                    wish,
+                    ..self.search
+                }
+                .run();
             }
         }
-        let is_described = |listing: &Listing| {
-            let branded = wish
-                .limits
-                .iter()
-                .any(|limit| matches!(limit, Limit::Brand(_) | Limit::Feature(_)));
-            match wish.uses().next() {
-                Some(_) => wish.uses().any(|need| listing.has(need)),
-                None => wish.needs.iter().any(|need| listing.has(need)) || branded,
-            }
+        let branded = wish
+            .limits
+            .iter()
+            .any(|limit| matches!(limit, Limit::Brand(_) | Limit::Feature(_)));
+        let is_described = |listing: &Listing| match wish.uses().next() {
+            Some(_) => wish.uses().any(|need| listing.has(need)),
+            None => wish.needs.iter().any(|need| listing.has(need)) || branded,
         };
-        let described = self.hits(RANKED, |listing| {
-            is_described(listing) && self.fits(listing)
-        });
+        // A filter that lets nothing through is the slowest, since it is put to every product.
+        let described = if branded || !wish.needs.is_empty() {
+            self.survey.best(RANKED, |listing| {
+                is_described(listing) && self.fits(listing)
+            })
+        } else {
+            Vec::new()
+        };
         let names_goods = !wish.names.is_empty() && !wish.vague;
         if names_goods || described.is_empty() {
             let near = self.near_in_meaning(SAME_MEANING);
-            let is_near = |listing: &Listing| {
-                near.iter()
-                    .any(|hit| hit.document.product.id == listing.product.id)
-            };
+            let ids: HashSet<_> = near.iter().map(|hit| &hit.document.product.id).collect();
+            let is_near = |listing: &Listing| ids.contains(&listing.product.id);
             // Meaning alone is trusted only where it points one way.
             let agree = near
                 .iter()
                 .all(|hit| hit.document.kind() == near[0].document.kind());
-            if let Some(finding) = self.among(&is_near).filter(|_| agree || names_goods) {
+            if !near.is_empty()
+                && (agree || names_goods)
+                && let Some(finding) = self.among(&is_near)
+            {
                 return finding;
             }
         }
@@ -94,20 +102,21 @@ impl Search<'_> {
 
     /// For goods that no list knows: the products whose names hold most of the unknown words.
     fn by_names(self) -> Option<Finding> {
-        let names = &self.wish.names;
+        let names = Some(&self.wish.names).filter(|names| !names.is_empty())?;
         let held = |listing: &Listing| names.iter().filter(|name| listing.is_named(name)).count();
         let most = self
-            .hits(FEW, |_| true)
+            .survey
+            .best(FEW, |_| true)
             .iter()
             .map(|hit| held(&hit.document))
             .max()?;
         let is_sure = most >= 2 || most == 1 && names.len() == 1;
-        self.among(&|listing| is_sure && held(listing) >= most.div_ceil(2))
+        is_sure.then(|| self.among(&|listing| held(listing) >= most.div_ceil(2)))?
     }
 
     fn near_in_meaning(self, least: f32) -> Vec<Hit<Listing>> {
         let is_aside = |listing: &Listing| self.wish.asides.iter().any(|aside| listing.is_a(aside));
-        let mut hits = self.hits(RANKED, |listing| !is_aside(listing));
+        let mut hits = self.survey.best(RANKED, |listing| !is_aside(listing));
         let best = hits
             .iter()
             .filter_map(|hit| hit.similarity)
