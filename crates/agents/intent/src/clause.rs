@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::cues::{Cue, Cues, Jobs};
 use crate::decide::YesWords;
 use crate::labels::{self, DANGER, LABEL, LEGAL, MOOD, REASON, intent_of};
+use crate::meanings::Meanings;
 use crate::plain::Plain;
 use crate::priors;
 use crate::vocabulary::{Thing, Vocabulary};
@@ -45,6 +46,7 @@ pub struct Clause {
 #[derive(Clone, Copy)]
 pub struct Reader<'a> {
     pub classifier: &'a Classifier,
+    pub meanings: &'a Meanings,
     pub vocabulary: &'a Vocabulary,
     pub yes_words: &'a YesWords,
     pub context: &'a Context<'a>,
@@ -76,7 +78,7 @@ impl Reader<'_> {
             && things.is_empty()
             && cues.actions().next().is_none()
             && !cues.any(&[Cue::Danger, Cue::Legal, Cue::Negation, Cue::Suppose])
-            && text::words(&plain.text).count() <= FILLER_WORDS;
+            && (text::words(&plain.text).count() <= FILLER_WORDS || plain.is_only_a_reference());
         let lead = plain
             .order
             .as_ref()
@@ -84,9 +86,9 @@ impl Reader<'_> {
         let is_sure = is_filler || is_settled(&reading, lead);
         if !is_sure
             && Instant::now() < self.encodes_until
-            && let Ok(careful) = self.classifier.careful(&plain.text).await
+            && let Some(meaning) = self.meanings.of(typed, self.classifier).await
         {
-            reading = weighed(careful);
+            reading = weighed(self.classifier.careful(&plain.text, &meaning));
         }
         // A product that is often complained of is no complaint by itself.
         let is_only_a_name = cues.only_name(

@@ -13,6 +13,7 @@ mod examples;
 mod labels;
 mod language;
 mod learning;
+mod meanings;
 mod message;
 mod plain;
 mod priors;

@@ -67,7 +67,7 @@ impl Plain {
     /// Whether there is nothing but an order number or a link.
     pub fn is_only_a_reference(&self) -> bool {
         (self.order.is_some() || self.text.contains(LINK))
-            && pattern!(r"^(?:#0000|http|order|number|no|id|my|is|it'?s|[我的这个订单编号是咨询商品链接]|[^\p{L}\d])+$").is_match(&self.text)
+            && pattern!(r"^(?:#0000|http|order|number|no|id|my|is|it'?s|[请问我的这个订单编号是咨询商品链接]|[^\p{L}\d])+$").is_match(&self.text)
     }
 }
 

@@ -13,6 +13,7 @@ use crate::clause::{Clause, Reader};
 use crate::context::Context;
 use crate::decide::{self, YesWords};
 use crate::language::Languages;
+use crate::meanings::Meanings;
 use crate::message::Message;
 use crate::vocabulary::Vocabulary;
 
@@ -76,6 +77,7 @@ impl Understanding {
     ) -> Understood {
         let mut reader = Reader {
             classifier: &self.classifier,
+            meanings: &Meanings::new(context),
             vocabulary,
             yes_words: &self.yes_words,
             context,

@@ -7,7 +7,7 @@ use crate::corpus::Corpus;
 use crate::linear::Input;
 use crate::ngrams::Ngrams;
 use crate::spelling::Speller;
-use crate::stages::{Careful, Quick};
+use crate::stages::{Careful, Quick, blend};
 use crate::vectors::{self, Layers};
 use crate::{Cache, Distribution, Error, Example, Reading};
 
@@ -25,6 +25,14 @@ struct Encoded {
     model: Arc<Model>,
     speller: Speller,
     careful: Careful,
+}
+
+/// What the encoder makes of a text.
+#[derive(Clone)]
+pub struct Meaning {
+    stage: Arc<Encoded>,
+    votes: Vec<f32>,
+    pub vector: Vec<f32>,
 }
 
 impl Classifier {
@@ -86,10 +94,10 @@ impl Classifier {
     pub async fn read(&self, text: &str) -> Reading {
         let quick = self.quick(text);
         if quick.is_sure() {
-            quick
-        } else {
-            self.careful(text).await.unwrap_or(quick)
+            return quick;
         }
+        let meaning = self.meaning(text).await;
+        meaning.map_or(quick, |meaning| self.careful(text, &meaning))
     }
 
     /// Takes microseconds.
@@ -98,24 +106,33 @@ impl Classifier {
     }
 
     /// Takes milliseconds, spent off the async threads.
-    pub async fn careful(&self, text: &str) -> Result<Reading, encoder::Error> {
+    pub async fn meaning(&self, text: &str) -> Result<Meaning, encoder::Error> {
         let not_ready = |reason: &str| encoder::Error::NotReady(reason.into());
-        let encoded = self
-            .encoded
-            .as_ref()
-            .ok_or_else(|| not_ready("examples are not encoded"))?;
-        let text = &encoded.speller.mend(text, &encoded.model);
-        let encoding = encoded.encoder.encode(text).await?;
-        let (stage, layers, linear) = (
-            encoded.clone(),
-            Layers::of(&encoding),
-            self.linear_scores(text),
-        );
-        let scores = tokio::task::spawn_blocking(move || stage.careful.scores(&layers, &linear));
-        let scores = scores
+        let stage = self.encoded.clone();
+        let stage = stage.ok_or_else(|| not_ready("examples are not encoded"))?;
+        let text = &stage.speller.mend(text, &stage.model);
+        let encoding = stage.encoder.encode(text).await?;
+        let meaning = tokio::task::spawn_blocking(move || Meaning {
+            votes: stage.careful.kernel.scores(&Layers::of(&encoding)),
+            vector: encoding.vector,
+            stage,
+        });
+        meaning
             .await
-            .map_err(|_| not_ready("the process is stopping"))?;
-        Ok(self.reading(&encoded.careful.calibration, &scores, Some(encoding.vector)))
+            .map_err(|_| not_ready("the process is stopping"))
+    }
+
+    /// Both stages together. `meaning` is that of `text`, or of what matters in it.
+    pub fn careful(&self, text: &str, meaning: &Meaning) -> Reading {
+        let Encoded {
+            speller,
+            model,
+            careful,
+            ..
+        } = &*meaning.stage;
+        let mut scores = meaning.votes.clone();
+        blend(&mut scores, &self.linear_scores(&speller.mend(text, model)));
+        self.reading(&careful.calibration, &scores, Some(meaning.vector.clone()))
     }
 
     fn linear_scores(&self, text: &str) -> Vec<f32> {

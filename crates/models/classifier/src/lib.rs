@@ -22,7 +22,7 @@ mod stages;
 mod vectors;
 
 pub use cache::Cache;
-pub use cascade::Classifier;
+pub use cascade::{Classifier, Meaning};
 pub use corpus::{Example, OUT_OF_SCOPE};
 pub use evaluation::{Report, Tally, folds};
 pub use reading::{Distribution, Reading};

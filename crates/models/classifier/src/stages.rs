@@ -29,7 +29,7 @@ pub struct Quick {
 
 #[derive(Serialize, Deserialize)]
 pub struct Careful {
-    kernel: Kernel,
+    pub kernel: Kernel,
     pub calibration: Calibration,
 }
 
@@ -120,15 +120,9 @@ impl Careful {
             },
         )
     }
-
-    pub fn scores(&self, layers: &Layers, linear_scores: &[f32]) -> Vec<f32> {
-        let mut scores = self.kernel.scores(layers);
-        blend(&mut scores, linear_scores);
-        scores
-    }
 }
 
-fn blend(kernel_scores: &mut [f32], linear_scores: &[f32]) {
+pub fn blend(kernel_scores: &mut [f32], linear_scores: &[f32]) {
     kernel_scores
         .iter_mut()
         .for_each(|score| *score *= KERNEL_WEIGHT);

@@ -91,7 +91,8 @@ fn carrying(reader: Reader<'_>, kind: Kind, clause: &Clause, intent: &str) -> Co
     if kind != Kind::Start && (clause.intent != intent || clause.confidence < 0.8) {
         slots.remove(DETAIL);
     }
-    let vector = clause.reading.vector.clone().unwrap_or_default();
+    let meaning = reader.meanings.known(&clause.typed);
+    let vector = meaning.map(|meaning| meaning.vector).unwrap_or_default();
     Command {
         slots,
         vector,
