@@ -35,7 +35,7 @@ async fn status(socket: &mut TcpStream) -> String {
 
 #[tokio::test]
 async fn a_slow_header_loses_its_place_to_the_next_connection_and_a_stream_does_not() {
-    let shop = Shop::migrated(&[("header_timeout", "5s"), ("connections_at_once", "2")]);
+    let shop = Shop::migrated(&[("read_timeout", "5s"), ("connections_at_once", "2")]);
     let (_orchestrator, url) = shop.orchestrator().await;
     let open = async |request: &str| {
         let mut socket = TcpStream::connect(url.trim_start_matches("http://"))
@@ -61,6 +61,21 @@ async fn a_slow_header_loses_its_place_to_the_next_connection_and_a_stream_does_
     assert!(early.is_err(), "both places are taken");
     drop(first);
     assert_eq!(status(&mut third).await, "200");
+}
+
+#[tokio::test]
+async fn a_body_that_never_ends_is_refused() {
+    let shop = Shop::migrated(&[("read_timeout", "2s")]);
+    let (_orchestrator, url) = shop.orchestrator().await;
+    let mut socket = TcpStream::connect(url.trim_start_matches("http://"))
+        .await
+        .unwrap();
+    let key = shop.data.secret("gateway-key").unwrap();
+    let request = format!(
+        "POST /v1/chat/send HTTP/1.1\r\nhost: a\r\nauthorization: Bearer {key}\r\nfloorwalker-customer: c1\r\ncontent-length: 100\r\n\r\n{{"
+    );
+    socket.write_all(request.as_bytes()).await.unwrap();
+    assert_eq!(status(&mut socket).await, "400");
 }
 
 #[tokio::test]

@@ -92,7 +92,7 @@ async fn attend(stream: TcpStream, routes: Router, settings: &Settings, signals:
     builder
         .http1()
         .timer(TokioTimer::new())
-        .header_read_timeout(settings.header_timeout);
+        .header_read_timeout(settings.read_timeout);
     let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), answer));
     tokio::select! {
         _ = connection.as_mut() => closing.abort(),

@@ -23,7 +23,7 @@ use protocol::{ApiError, ErrorCode};
 use tokio::net::TcpListener;
 use tonic::service::RoutesBuilder;
 use tonic_health::ServingStatus;
-use tower_http::cors::CorsLayer;
+use tower_http::{cors::CorsLayer, timeout::RequestBodyDeadlineLayer};
 
 pub(crate) use self::access::{bearer, digest};
 pub use self::{
@@ -88,7 +88,10 @@ impl Api {
             .route("/readyz", get(ready));
         self.merge(probes.with_state(runtime.clone()));
 
-        let mut http = self.http.layer(DefaultBodyLimit::max(MAX_BODY_BYTES));
+        let mut http = self.http.layer((
+            DefaultBodyLimit::max(MAX_BODY_BYTES),
+            RequestBodyDeadlineLayer::new(settings.read_timeout),
+        ));
         if !settings.cors_origins.is_empty() {
             http = http.layer(cors(&settings.cors_origins)?);
         }

@@ -32,9 +32,9 @@ pub struct Settings {
     /// How old a gRPC connection gets before its client is asked to reconnect, and so finds new replicas.
     #[arg(long, default_value = "5m", value_parser = duration)]
     pub connection_lifetime: Duration,
-    /// How long an HTTP/1 connection may take to send its next request's headers. Keep it above your proxy's idle time.
+    /// How long an HTTP/1 connection may take to send its next request's headers, and then its body. Keep it above your proxy's idle time.
     #[arg(long, default_value = "2m", value_parser = duration)]
-    pub header_timeout: Duration,
+    pub read_timeout: Duration,
     /// Connections that an orchestrator holds at once. The next wait to be accepted.
     #[arg(long, default_value = "30000")]
     pub connections_at_once: NonZeroU32,
@@ -44,7 +44,7 @@ pub struct Settings {
     /// nats://USER:PASSWORD@HOST:PORT, or several with commas.
     #[arg(long)]
     pub nats_url: Option<Secret>,
-    /// On a NATS cluster, the copies that the worker keeps of each stream, such as 3.
+    /// On a NATS cluster, the copies of each stream, such as 3.
     #[arg(long, value_parser = clap::value_parser!(u8).range(1..=5))]
     pub nats_replicas: Option<u8>,
     /// redis://:PASSWORD@HOST:PORT, or with commas a primary and its replicas, or a cluster's nodes.
