@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use anyhow::{Result, ensure};
 use protocol::v1::{Reply, SendRequest, chat_service_client::ChatServiceClient};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::Channel;
 
 use crate::{
     peer::TRACKING_PREFIX,
@@ -31,6 +31,8 @@ pub struct Client {
     pub route: Route,
     pub address: SocketAddr,
     pub http: reqwest::Client,
+    /// All shoppers share it, as they do in a gateway.
+    pub channel: Channel,
 }
 
 /// One shopper's connection.
@@ -47,15 +49,13 @@ struct PeerReply {
 }
 
 impl Client {
-    pub async fn connect(&self) -> Result<Connection> {
+    pub fn connect(&self) -> Connection {
         let (http, base) = (self.http.clone(), format!("http://{}", self.address));
-        Ok(match self.route {
+        match self.route {
             Route::Peer => Connection::Peer(http, base + "/v1/chat"),
             Route::Http => Connection::Http(http, base + "/v1/chat/send"),
-            Route::Grpc => Connection::Grpc(ChatServiceClient::new(
-                Endpoint::try_from(base)?.connect().await?,
-            )),
-        })
+            Route::Grpc => Connection::Grpc(ChatServiceClient::new(self.channel.clone())),
+        }
     }
 }
 

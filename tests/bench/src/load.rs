@@ -109,7 +109,7 @@ impl Round<'_> {
             .skip(lane)
             .step_by(self.sessions)
             .collect();
-        let mut client = self.client.connect().await?;
+        let mut client = self.client.connect();
         let mut tally = Tally::default();
         for _ in 0..MAX_TURNS / self.sessions / TURNS_PER_SESSION {
             let customer = *customers

@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use tonic::transport::Channel;
 
 use crate::{
     Arguments,
@@ -94,6 +95,7 @@ impl Rig {
             route,
             address,
             http,
+            channel: Channel::from_shared(format!("http://{address}"))?.connect_lazy(),
         })
     }
 

@@ -48,7 +48,7 @@ pub async fn run(rig: &mut Rig, rate: u32, length: Duration) -> Result<Figures> 
         (due, Session::new(customer, number.into()))
     });
     let turns = arrivals.map(async |(due, mut session)| {
-        session.say(&mut client.connect().await?, &workload).await?;
+        session.say(&mut client.connect(), &workload).await?;
         anyhow::Ok(due.elapsed())
     });
     let results: Vec<_> = turns.buffer_unordered(MAX_IN_FLIGHT).collect().await;

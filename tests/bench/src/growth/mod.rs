@@ -126,7 +126,7 @@ async fn open_sessions(rig: &mut Rig, count: usize, at_once: usize) -> Result<u6
     let open = async |(customer, seed)| {
         let mut session = Session::new(customer, seed);
         session
-            .say(&mut client.connect().await?, &workload)
+            .say(&mut client.connect(), &workload)
             .await
             .map(drop)
     };
@@ -162,7 +162,7 @@ async fn long_conversations(rig: &mut Rig) -> Result<(f64, [u64; 2])> {
     rig.ours.forget_sessions().await?;
     let mut sessions = Vec::new();
     for (customer, seed) in rig.customers.iter().take(LONG_SESSIONS).zip(0..) {
-        sessions.push((Session::new(customer, seed), client.connect().await?));
+        sessions.push((Session::new(customer, seed), client.connect()));
     }
     let (processes, mut costs, mut bytes) = (rig.ours.processes()?, Vec::new(), Vec::new());
     for number in 1..=LONG_CONVERSATION {

@@ -92,7 +92,7 @@ pub async fn import_orders(ours: &Ours, times: &mut Times, count: usize) -> Resu
 
 /// Replays a new session of `turns`, which must all get the same answers again.
 pub async fn replay(rig: &mut Rig, times: &mut Times, turns: usize) -> Result<()> {
-    let mut connection = rig.client(Route::Http)?.connect().await?;
+    let mut connection = rig.client(Route::Http)?.connect();
     let (customers, workload) = (rig.ours.customers(1).await?, Workload::new(Work::Tracking)?);
     let mut session = Session::new(&customers[0], 1);
     rig.ours.count_turns().await?;
