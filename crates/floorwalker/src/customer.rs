@@ -37,7 +37,7 @@ pub async fn run(command: Command, mut settings: Settings) -> anyhow::Result<()>
             pool,
             turns: service::turn_stream(&jetstream::new(
                 service::connect_nats(OPERATOR, &settings).await?,
-            ))
+            ), &settings)
             .await?,
             sessions: StoredSessions::open(&settings).await?,
             quality: Quality::new(pool.clone(), tools::policy(&settings)?.time_zone),

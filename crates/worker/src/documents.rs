@@ -14,7 +14,7 @@ pub async fn encode(context: &Context) -> anyhow::Result<()> {
         return Ok(());
     };
     let store = VectorStore::new(context.database.clone(), context.nats.clone(), model.id());
-    let queue = EncodingQueue::open(store).await?;
+    let queue = EncodingQueue::open(store, context.settings.nats_replicas.unwrap_or(1)).await?;
     while queue.work(&encoder).await? {}
     Ok(())
 }

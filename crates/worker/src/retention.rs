@@ -18,7 +18,7 @@ pub async fn sweep(context: &Context) -> anyhow::Result<()> {
     privacy::sweep(&context.database, lifetimes).await?;
 
     let jetstream = jetstream::new(context.nats.clone());
-    let mut config = service::turn_stream(&jetstream)
+    let mut config = service::turn_stream(&jetstream, &context.settings)
         .await?
         .cached_info()
         .config

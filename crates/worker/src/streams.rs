@@ -1,4 +1,4 @@
-//! Gives our JetStream streams their number of replicas, whoever made them and whenever.
+//! Brings the streams that exist already to a changed `nats_replicas`.
 
 use anyhow::Context as _;
 use async_nats::jetstream;

@@ -17,7 +17,8 @@ const PAUSE: Duration = Duration::from_millis(200);
 pub async fn store(context: &Context) -> anyhow::Result<()> {
     let zone = tools::policy(&context.settings)?.time_zone;
     let quality = Quality::new(context.database.clone(), zone);
-    let stream = service::turn_stream(&jetstream::new(context.nats.clone())).await?;
+    let stream =
+        service::turn_stream(&jetstream::new(context.nats.clone()), &context.settings).await?;
     let config = pull::Config {
         durable_name: Some(CONSUMER.into()),
         ..pull::Config::default()

@@ -130,7 +130,7 @@ async fn turns_are_answered_and_recorded_after_a_nats_cluster_loses_its_leader()
         let followers = cluster.replicas.iter().filter(|peer| peer.current).count();
         cluster.leader.filter(|_| followers == 2)
     };
-    // The worker's consumer is a group of its own, and gets its copies later than the stream.
+    // The worker's consumer is a group of its own.
     let leader = eventually(
         "the stream and its consumer have three copies",
         async || {

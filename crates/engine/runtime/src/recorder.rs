@@ -1,6 +1,6 @@
 //! Records every turn to JetStream, a batch to a message, from where the worker takes it to PostgreSQL.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use async_nats::jetstream;
 use bytes::Bytes;
@@ -11,7 +11,7 @@ use protocol::{
     subjects,
     v1::Reply,
 };
-use service::Context;
+use service::{Context, Settings};
 use sqlx::PgPool;
 use tokio::{
     sync::{mpsc, oneshot},
@@ -39,9 +39,13 @@ pub struct Place(mpsc::OwnedPermit<Entry>);
 impl Recorder {
     pub async fn start(context: &Context) -> anyhow::Result<Self> {
         let jetstream = jetstream::new(context.nats.clone());
-        service::turn_stream(&jetstream).await?;
+        service::turn_stream(&jetstream, &context.settings).await?;
         let (sender, entries) = mpsc::channel(MAX_UNRECORDED_TURNS);
-        tokio::spawn(publish_batches(jetstream, entries));
+        tokio::spawn(publish_batches(
+            jetstream,
+            context.settings.clone(),
+            entries,
+        ));
         Ok(Self(sender))
     }
 
@@ -99,7 +103,11 @@ pub async fn recorded_reply(
     Ok(record.and_then(|record| TurnRecord::decode(&record[..]).ok()?.reply))
 }
 
-async fn publish_batches(jetstream: jetstream::Context, mut entries: mpsc::Receiver<Entry>) {
+async fn publish_batches(
+    jetstream: jetstream::Context,
+    settings: Arc<Settings>,
+    mut entries: mpsc::Receiver<Entry>,
+) {
     while let Some(first) = entries.recv().await {
         if entries.is_empty() {
             sleep(LINGER).await;
@@ -117,7 +125,7 @@ async fn publish_batches(jetstream: jetstream::Context, mut entries: mpsc::Recei
             };
         }
         if !batch.is_empty() {
-            publish(&jetstream, batch.into()).await;
+            publish(&jetstream, &settings, batch.into()).await;
         }
         for done in flushes {
             let _ = done.send(());
@@ -126,7 +134,7 @@ async fn publish_batches(jetstream: jetstream::Context, mut entries: mpsc::Recei
 }
 
 /// A batch may arrive twice; the table's key drops the second copy.
-async fn publish(jetstream: &jetstream::Context, batch: Bytes) {
+async fn publish(jetstream: &jetstream::Context, settings: &Settings, batch: Bytes) {
     use jetstream::context::PublishErrorKind::MaxPayloadExceeded;
     while let Err(error) = async {
         jetstream
@@ -142,6 +150,6 @@ async fn publish(jetstream: &jetstream::Context, batch: Bytes) {
         }
         sleep(RETRY_PAUSE).await;
         // The stream is gone if NATS lost its disk.
-        let _ = service::turn_stream(jetstream).await;
+        let _ = service::turn_stream(jetstream, settings).await;
     }
 }

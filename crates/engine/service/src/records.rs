@@ -6,16 +6,22 @@ use anyhow::Context as _;
 use async_nats::jetstream::{self, stream};
 use protocol::subjects;
 
+use crate::Settings;
+
 const MAX_BYTES: i64 = 1 << 30;
 pub const TURN_STREAM_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Creates the stream unless it exists.
-pub async fn turn_stream(jetstream: &jetstream::Context) -> anyhow::Result<stream::Stream> {
+pub async fn turn_stream(
+    jetstream: &jetstream::Context,
+    settings: &Settings,
+) -> anyhow::Result<stream::Stream> {
     let config = stream::Config {
         name: subjects::TURN_STREAM.into(),
         subjects: vec![subjects::TURNS.into()],
         max_bytes: MAX_BYTES,
         max_age: TURN_STREAM_LIFETIME,
+        num_replicas: settings.nats_replicas.unwrap_or(1).into(),
         ..stream::Config::default()
     };
     jetstream

@@ -48,7 +48,7 @@ pub struct EncodingQueue {
 
 impl EncodingQueue {
     /// Creates the stream and the consumer unless they exist.
-    pub async fn open(store: VectorStore) -> Result<Self, StoreError> {
+    pub async fn open(store: VectorStore, replicas: u8) -> Result<Self, StoreError> {
         let stream = store.jetstream.get_or_create_stream(stream::Config {
             name: STREAM.into(),
             subjects: vec![format!("{SUBJECTS}.*")],
@@ -56,6 +56,7 @@ impl EncodingQueue {
             discard: DiscardPolicy::New,
             max_bytes: MAX_BYTES,
             max_age: LIFETIME,
+            num_replicas: replicas.into(),
             ..Default::default()
         });
         let stream = stream.await.map_err(StoreError::queue)?;
