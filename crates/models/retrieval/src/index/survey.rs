@@ -11,7 +11,7 @@ use crate::{Document, Hit, Query};
 /// How many documents each first pass hands on for exact scoring.
 const HANDED_ON: usize = 200;
 /// An index of no more documents scores them all.
-const SMALL: usize = 1000;
+pub(super) const SMALL: usize = 1000;
 const ALIGNED: usize = 10;
 
 /// How near every document is to a query. It holds no lock, so a document that changes meanwhile keeps its old place.

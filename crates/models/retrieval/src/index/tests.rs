@@ -137,7 +137,7 @@ fn any_history_of_changes_searches_like_a_fresh_index() {
 
 #[test]
 fn a_narrow_filter_reaches_past_the_shortlists() {
-    let notes = (0..5 * SMALL).map(|n| note(&n.to_string(), "lamp", &format!("model {n}")));
+    let notes = (0..5 * survey::SMALL).map(|n| note(&n.to_string(), "lamp", &format!("model {n}")));
     let index = Index::from_iter(notes);
     index.encode_with(encode);
     for query in [
