@@ -33,6 +33,11 @@ impl<'a> Context<'a> {
             .filter(|question| !question.slot.is_empty())
     }
 
+    /// Whether the message answers a proposal or a question. Then every word counts: "no, thanks".
+    pub(crate) fn is_asked(&self) -> bool {
+        self.proposing().is_some() || self.question().is_some()
+    }
+
     pub(crate) fn offers(&self) -> &'a [Offer] {
         self.situation
             .question

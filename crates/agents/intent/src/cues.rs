@@ -26,6 +26,7 @@ pub enum Cue {
     Suppose,
     General,
     Question,
+    Preamble,
     Negation,
     Forbids,
     Correction,

@@ -17,7 +17,7 @@ pub struct Meanings {
 impl Meanings {
     pub fn new(context: &Context) -> Self {
         Self {
-            is_literal: context.active().is_some(),
+            is_literal: context.is_asked(),
             known: Mutex::default(),
         }
     }

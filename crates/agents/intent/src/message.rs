@@ -33,8 +33,7 @@ struct Group<'a> {
 impl Message {
     pub async fn read(typed: &str, reader: Reader<'_>) -> Self {
         let pieces = split::pieces(typed);
-        // In an answer every word counts: "no, thanks".
-        let is_asked = reader.context.proposing().is_some() || reader.context.question().is_some();
+        let is_asked = reader.context.is_asked();
         if let Some(request) = courtesy::trimmed(typed, &pieces).filter(|_| !is_asked) {
             let whole = reader.read(request).await;
             if whole.is_request() {

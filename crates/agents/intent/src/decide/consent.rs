@@ -11,12 +11,13 @@ use crate::labels::{LABEL, YES};
 /// Words that only the examples of agreement have count when the classifier is this sure.
 const YES_ABOVE: f32 = 0.7;
 
-pub const RESERVATIONS: [Cue; 8] = [
+pub const RESERVATIONS: [Cue; 9] = [
     Cue::Condition,
     Cue::Contrast,
     Cue::Doubt,
     Cue::Suppose,
     Cue::Question,
+    Cue::Preamble,
     Cue::Negation,
     Cue::Correction,
     Cue::Rejects,
