@@ -27,6 +27,8 @@ use crate::{
     contract::{self, Capabilities, GetCapabilitiesRequest, GetOrderRequest, ListOrdersRequest},
 };
 
+/// No address is longer, and the index on emails would refuse a much longer text.
+const MAX_EMAIL_BYTES: usize = 254;
 const CAPABILITIES_LAST: Duration = Duration::from_secs(60);
 /// Begins every key that we send, which tells our refunds from those made in the shop's own admin.
 pub(crate) const KEY_PREFIX: &str = "floorwalker-";
@@ -139,7 +141,7 @@ impl Bridge {
             if let Some(before) = before {
                 keep_later_scans(&mut order, before);
             }
-            if !email.is_empty() {
+            if (1..=MAX_EMAIL_BYTES).contains(&email.len()) {
                 emails.entry(order.customer_id.clone()).or_insert(email);
             }
             if before != Some(&order) {
