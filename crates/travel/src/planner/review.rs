@@ -1,6 +1,6 @@
 //! The end of a round: the planner checks the draft, and sends it round again, saves it, or says why it cannot be had.
 
-use itinerary::{Change, Compromise, MAX_DAYS, Refusal, Target, repair};
+use itinerary::{Change, Compromise, MAX_DAYS, MAX_PARTY, Refusal, Target, repair};
 use protocol::bus::{Command, Offer, Outcome};
 use serde_json::json;
 use service::{Outcomes, Task};
@@ -165,6 +165,7 @@ fn notes(
     let values = json!({
         "elsewhere": wish.elsewhere,
         "max_days": Some(MAX_DAYS).filter(|most| wish.days > Some((*most).into())),
+        "max_party": Some(MAX_PARTY).filter(|most| wish.party > Some((*most).into())),
         "diet": !wish.diets.is_empty(),
         "nightly": wish.amount.is_some_and(|amount| amount.each_night),
         "no_days": is_new && wish.days.is_none(),
