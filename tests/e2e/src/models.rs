@@ -8,7 +8,7 @@ use std::io::Cursor;
 use mock::{Act, Mock};
 use reqwest::Method;
 
-use crate::harness::{Shop, eventually};
+use crate::harness::{Shop, Shopper, eventually};
 
 const QUESTION: &str = "how long is the warranty";
 
@@ -62,6 +62,29 @@ async fn the_days_budget_is_shared_by_all_shoppers() {
         led.push(reply.text.starts_with("Good question."));
     }
     assert_eq!((led[0], led[12]), (true, false));
+}
+
+#[tokio::test]
+async fn a_spent_session_and_a_prompt_too_long_get_the_local_answer() {
+    let mock = Mock::start(&[Act::Say("Good question.")]).await;
+    let shop = shop(&mock, &[("llm_session_tokens", "5000")]).await;
+    let is_led = async |shopper: &Shopper, question: &str| {
+        let reply = shopper.say(question).await;
+        assert!(!reply.citations.is_empty(), "{reply:?}");
+        reply.text.starts_with("Good question.")
+    };
+    let (first, second) = (shop.customer().await, shop.customer().await);
+    assert!(is_led(&first, QUESTION).await);
+    // Each differs, so none is answered from the cache.
+    let mut marks = 1..60;
+    while is_led(
+        &first,
+        &(QUESTION.to_owned() + &"?".repeat(marks.next().unwrap())),
+    )
+    .await
+    {}
+    assert!(!is_led(&second, &"保修多久".repeat(2000)).await);
+    assert!(is_led(&second, "how long is your warranty").await);
 }
 
 #[tokio::test]

@@ -2,8 +2,10 @@
 
 mod connections;
 mod files;
+mod records;
 mod shoppers;
 mod staff;
+mod trips;
 mod webhooks;
 
 use std::{fs, time::Duration};

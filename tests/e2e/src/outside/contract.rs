@@ -110,6 +110,7 @@ async fn the_suite_passes_over_the_contract_and_lost_answers_repeat_nothing() {
     a_refund_made_in_the_shops_admin_is_not_paid_again(&rig).await;
     a_lost_cancellation_still_owes_its_refund(&rig).await;
     a_write_needs_consent_and_an_order_its_owner(&rig).await;
+    an_order_too_large_is_not_read(&rig).await;
 
     let (customer, _) = rig.example.add_customer(Timestamp::now()).unwrap();
     check(shop, &customer, "11 passed, 1 skipped, 0 failed");
@@ -186,6 +187,19 @@ async fn a_lost_cancellation_still_owes_its_refund(rig: &Rig) {
     step(shop, &id, "approve").await;
     once_it(shop, &id, is_refunded).await;
     assert_eq!(rig.refunds(order), [25900]);
+}
+
+async fn an_order_too_large_is_not_read(rig: &Rig) {
+    for (lines, padding, is_read) in [(250, 3 << 20, true), (251, 0, false), (1, 4 << 20, false)] {
+        let shopper = rig.customer().await;
+        let id = &shopper.orders["unshipped"];
+        rig.order(id, |order| {
+            order.lines = vec![order.lines[0].clone(); lines];
+            order.email = "a".repeat(padding);
+        });
+        let (status, _) = shopper.get(&format!("/v1/orders/{id}")).await;
+        assert_eq!(status == 200, is_read, "{lines} lines: {status}");
+    }
 }
 
 async fn a_write_needs_consent_and_an_order_its_owner(rig: &Rig) {
