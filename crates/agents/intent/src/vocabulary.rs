@@ -10,7 +10,7 @@ use crate::phrases::{Phrases, listed};
 /// In rising order of precedence, for a phrase that is several.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
-    /// A brand or a whole title.
+    /// A brand, a model's name or a whole title.
     #[default]
     Name,
     /// A noun, such as "kettle".
@@ -53,6 +53,9 @@ impl Vocabulary {
     pub fn learn(&mut self, product: &Product) {
         for name in product.brand.versions().chain(product.title.versions()) {
             self.add(name, Naming::Name);
+        }
+        for model in shop::mention::model_names(product) {
+            self.add(&model, Naming::Name);
         }
         let keywords = product.keywords.iter().map(String::as_str);
         keywords

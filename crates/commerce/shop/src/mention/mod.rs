@@ -1,11 +1,13 @@
 //! Which product a shopper means: by id or link, by name, by place in the list, or by saying "it".
 
+mod models;
 mod name;
 mod position;
 mod tokens;
 
 use std::ops::Range;
 
+pub use models::model_names;
 pub use tokens::{clause_terms, product_terms};
 
 use self::{name::Name, tokens::Clause};

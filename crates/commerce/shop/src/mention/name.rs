@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use text::{is_han, normalize};
 
-use super::Seen;
 use super::tokens::{Clause, codes, ids, nouns, stems};
+use super::{Seen, model_names};
 use crate::Product;
 
 /// The circle of the products that the conversation has not touched.
@@ -50,6 +50,9 @@ impl Name<'_> {
             let is_new_subject = seen.focus.is_none() && seen.shown.is_empty();
             return (self.circle < CATALOGUE || is_new_subject)
                 && !seen.focus.is_some_and(|focus| comes_in(focus, &said));
+        }
+        if said.len() > 1 && model_names(self.product).contains(&said.join(" ")) {
+            return true;
         }
         let is_model_name = said
             .iter()

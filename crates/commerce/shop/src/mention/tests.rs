@@ -126,6 +126,26 @@ fn names_ids_and_links_need_no_conversation() {
 }
 
 #[test]
+fn a_models_name_counts_though_the_listing_uses_its_words() {
+    let mut all = catalogue();
+    let title = ("远山 Wireless 9 音箱", "Farhill Wireless 9 Speaker");
+    all.push(product("box-9", title.0, title.1, "音箱", 70));
+    all[8].description = Localized::new("", "Wireless, for 9 hours");
+    let names = [
+        "wireless 9",
+        "远山 wireless",
+        "farhill wireless",
+        "wireless 9",
+    ];
+    assert_eq!(model_names(&all[8]), names);
+    let seen = Seen {
+        named: &all,
+        ..Seen::default()
+    };
+    check(&seen, &[("does the wireless 9 charge a phone", "box-9")]);
+}
+
+#[test]
 fn positions_pick_from_the_list() {
     let all = catalogue();
     check(

@@ -165,12 +165,11 @@ pub fn line<'a>(
     let mut hinted = Vec::new();
     match named(&phrase, &pool, |found| &found.line.item) {
         Named::Surely(found) => {
+            let is_a_list = phrase.has_any(LISTING)
+                || mention.text.contains(['&', '、'])
+                || found.iter().any(|(_, at)| phrase.has_before(*at, "and"));
             // In "the earbuds won't pair with my laptop" the subject comes first.
-            let first = found
-                .iter()
-                .map(|(_, at)| *at)
-                .min()
-                .filter(|_| !phrase.has_any(LISTING));
+            let first = found.iter().map(|(_, at)| *at).min().filter(|_| !is_a_list);
             hinted.extend(
                 found
                     .iter()

@@ -92,6 +92,10 @@ impl Phrase {
         terms.iter().any(|term| self.find(term).next().is_some())
     }
 
+    pub(super) fn has_before(&self, at: u32, term: &str) -> bool {
+        self.find(term).any(|words| words.end == at as usize)
+    }
+
     fn cover(&self, terms: &[String]) -> u128 {
         let found = terms.iter().flat_map(|term| self.find(term));
         found
@@ -315,5 +319,7 @@ pub(super) fn named<'a, T: Copy>(
 pub(super) fn could_be(thing: &Phrase, item: &Item) -> bool {
     let known = Vocabulary::cached(item);
     let words = thing.cover(&known.nouns) | thing.cover(&known.hints);
+    let is_in = |title| thing.len() > 1 && Phrase::new(title).has_any(&[&thing.joined]);
     words & bits(thing.len().saturating_sub(1)..thing.len()) != 0
+        || item.title.versions().any(is_in)
 }

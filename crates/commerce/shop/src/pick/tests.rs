@@ -85,6 +85,7 @@ fn names_pick_a_line() {
         ("the wireless one", "keyboard earbuds"),
         ("the earbuds won't pair with my laptop", "earbuds"),
         ("the socks and the earbuds", "socks earbuds"),
+        ("my socks and earbuds", "socks earbuds"),
     ] {
         assert_eq!(any(said(text)), expected, "{text}");
     }
