@@ -17,8 +17,14 @@ const NAMING: &[&str] = &[
 /// After these, a number with no measure word is a quantity.
 const COUNTING: &[&str] = &[
     "add", "buy", "take", "get", "want", "need", "order", "put", "me", "it", "that", "to", "just",
-    "only", "remove", "by", "quantity", "qty", "x", "another", "keep", "have", "like", "成", "为",
-    "量", "到",
+    "only", "remove", "by", "quantity", "qty", "x", "another", "keep", "have", "like", "grab",
+    "chuck", "throw", "toss", "stick", "pop", "bung", "成", "为", "量", "到",
+];
+const NAMED_COUNTS: [(&[&str], u32); 4] = [
+    (&["acouple", "俩"], 2),
+    (&["仨"], 3),
+    (&["halfadozen"], 6),
+    (&["adozen"], 12),
 ];
 const UNITS: &[&str] = &["码", "号", "元", "寸", "yuan", "inch", "gb", "ml", "size"];
 const MORE: &[&str] = &[
@@ -96,10 +102,9 @@ pub fn count(text: &str, product: &Product) -> Option<Count> {
         at += length.max(1);
     }
     let Some((number, at, after)) = found else {
-        let couple = words
-            .has_any(&["acouple", "俩"])
-            .then_some(Count::Exactly(2));
-        return couple.or(words.has_any(&["another"]).then_some(Count::More(1)));
+        let named = NAMED_COUNTS.iter().find(|(names, _)| words.has_any(names));
+        let named = named.map(|(_, number)| Count::Exactly(*number));
+        return named.or(words.has_any(&["another"]).then_some(Count::More(1)));
     };
     // The verb is just before the number, or "more" just after it.
     let near = Words([&words.0[at.saturating_sub(2)..at], &[after.to_owned()]].concat());
