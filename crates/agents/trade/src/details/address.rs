@@ -22,11 +22,15 @@ impl AddressWords {
             r"(?i)(?:(?:联系)?(?:电话|手机)(?:号码?)?|\b(?:phone|tel|mobile)(?: number)?)?(?:改成|改为|换成|是|\sis|\sto)?[\s:：]*(\+\d[\d -]{8,16}\d|\b(?:1\d{2}[ -]?\d{4}[ -]?\d{4}|0\d{2,4}[ -]?\d{6,8}|\d{3}[ -]?\d{3}[ -]?\d{4})\b)"
         );
         let recipients = pattern!(
-            r"(?:收件人|收货人|联系人|姓名|名字)(?:姓名|名字)?(?:改成|改为|换成|是|写|叫)[\s:：]*([\p{Han}A-Za-z·]{2,10})|(?:收件人|收货人|联系人|姓名)[\s:：]+([\p{Han}A-Za-z·]{2,10})|(?i:\b(?:recipient|name|attn)(?: name)?(?: on [\w ]+?)?(?: is| to| should be|:)?)\s+(\p{Lu}[\p{L}'-]+(?: \p{Lu}[\p{L}'-]+){0,2})"
+            r"(?:收件人|收货人|联系人|姓名|名字)(?:姓名|名字)?(?:改成|改为|换成|是|写|叫)[\s:：]*(?:[我他她]\p{Han}{1,3}[\s,，]+)?([\p{Han}A-Za-z·]{2,10})|(?:收件人|收货人|联系人|姓名)[\s:：]+([\p{Han}A-Za-z·]{2,10})|(?i:\b(?:recipient|name|attn)(?: name)?(?: on [\w ]+?)?(?: is| to| should be|:)?)\s+(\p{Lu}[\p{L}'-]+(?: \p{Lu}[\p{L}'-]+){0,2})"
         );
         let phone = captured(phones, text).map(|phone| phone.replace([' ', '-'], ""));
         let rest = phones.replace(text, ",");
-        let mut recipient = captured(recipients, &rest).map(|name| tidy(name).to_owned());
+        // A courier cannot ask for "my mother".
+        let relation =
+            pattern!(r"^(?:[我他她你别另]|其他|家人|朋友|同事|老[公婆]|[爸妈]|Someone|My )");
+        let recipient = captured(recipients, &rest).filter(|name| !relation.is_match(name));
+        let mut recipient = recipient.map(|name| tidy(name).to_owned());
         let rest = recipients.replace(&rest, ",");
 
         let mut pieces: Vec<&str> = rest.split([',', '，', ';', '；', '。', '\n']).collect();
@@ -205,6 +209,8 @@ mod tests {
             ),
             ("订单FW10002345的手机号换成13700001111", "||13700001111"),
             ("收货人改成欧阳明", "|欧阳明|"),
+            ("收件人换成我姐", "||"),
+            ("收件人换成我姐 周敏", "|周敏|"),
             (
                 "I'd like to send the bag to 12 Mill Lane, New York, NY 10001 instead",
                 "12 Mill Lane, New York, NY 10001||",
