@@ -7,11 +7,11 @@ use classifier::{Classifier, Distribution, Reading};
 use crate::context::Context;
 use crate::cues::{Cue, Cues, Jobs};
 use crate::decide::YesWords;
-use crate::labels::{self, DANGER, LABEL, LEGAL, MOOD, REASON, intent_of};
+use crate::labels::{self, DANGER, LABEL, LEGAL, MOOD, intent_of};
 use crate::meanings::Meanings;
 use crate::plain::Plain;
-use crate::priors;
 use crate::vocabulary::{Thing, Vocabulary};
+use crate::{priors, reason};
 
 /// The n-grams answer alone when only the kind of an intent is in doubt.
 const SURE_OF_INTENT: f32 = 0.85;
@@ -22,7 +22,6 @@ const CLEAR_LEAD_ON_AN_ORDER: (f32, f32) = (0.5, 3.0);
 /// "Quick one" or 麻烦问一下 has no more words than this.
 const FILLER_WORDS: usize = 5;
 const NEGATED_ABOVE: f32 = 0.5;
-const UNSTATED_ABOVE: f32 = 0.55;
 const ANGRY_ABOVE: f32 = 0.6;
 /// Missing a danger costs far more than fetching a person for nothing.
 const ALARMING_ABOVE: f32 = 0.45;
@@ -83,7 +82,7 @@ impl Reader<'_> {
             .order
             .as_ref()
             .map_or(CLEAR_LEAD, |_| CLEAR_LEAD_ON_AN_ORDER);
-        let is_sure = is_filler || is_settled(&reading, lead);
+        let is_sure = is_filler || is_settled(&reading, lead) && !reason::is_in_doubt(&reading);
         if !is_sure
             && Instant::now() < self.encodes_until
             && let Some(meaning) = self.meanings.of(typed, self.classifier).await
@@ -97,7 +96,7 @@ impl Reader<'_> {
         );
         let typed = typed.to_owned();
         let mut clause = Clause {
-            reason: stated_reason(&reading).filter(|_| !is_only_a_name),
+            reason: reason::stated(&plain.text, &reading).filter(|_| !is_only_a_name),
             typed,
             plain,
             cues,
@@ -264,23 +263,4 @@ fn is_settled(reading: &Reading, (least, lead): (f32, f32)) -> bool {
             }
             _ => true,
         }
-}
-
-/// A report of a problem states its reason even in words that the reason head does not know.
-fn stated_reason(reading: &Reading) -> Option<String> {
-    let reasons = reading.head(REASON);
-    let stated = reasons.iter().filter(|(reason, _)| !reason.is_empty());
-    let likeliest = stated
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map(|(reason, _)| reason);
-    let implied = match reading.head(LABEL).top().0 {
-        "problem.report/broken" => Some("defect"),
-        "problem.report/wrong" => Some("wrong_item"),
-        "problem.report/missing" => Some("missing"),
-        _ => None,
-    };
-    likeliest
-        .filter(|_| reasons.probability("") < UNSTATED_ABOVE)
-        .or(implied)
-        .map(String::from)
 }

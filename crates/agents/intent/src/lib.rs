@@ -17,6 +17,7 @@ mod meanings;
 mod message;
 mod plain;
 mod priors;
+mod reason;
 mod run_on;
 mod second_opinion;
 mod slots;

@@ -54,7 +54,9 @@ impl Message {
                 // "Don't cancel, send it to…" opens with a clause of its own.
                 let refuses = || {
                     let text = text::normalize(&typed[piece.bytes.clone()]);
-                    piece.bytes.start == 0 && Cues::of(&text).refused().next().is_some()
+                    let cues = Cues::of(&text);
+                    let says_no = reader.context.proposing().is_some() && cues.has(Cue::Negation);
+                    piece.bytes.start == 0 && (says_no || cues.refused().next().is_some())
                 };
                 let joins = next.joint == Joint::Pause && !refuses();
                 if joins {

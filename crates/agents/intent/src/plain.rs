@@ -14,6 +14,8 @@ pub const LINK: &str = "http";
 pub struct Plain {
     pub text: String,
     pub order: Option<String>,
+    /// The other order numbers, after the first.
+    pub more_orders: Vec<String>,
     /// The product id in a pasted link.
     pub product: Option<String>,
 }
@@ -55,8 +57,12 @@ impl Plain {
             {
                 return found[0].to_owned();
             }
-            self.order
-                .get_or_insert_with(|| id.trim_matches(['#', ' ']).to_uppercase());
+            let id = id.trim_matches(['#', ' ']).to_uppercase();
+            if *self.order.get_or_insert_with(|| id.clone()) != id
+                && !self.more_orders.contains(&id)
+            {
+                self.more_orders.push(id);
+            }
             format!("{introduction} {ORDER}")
         });
         if let Cow::Owned(replaced) = replaced {

@@ -5,6 +5,7 @@ mod offers;
 mod proposal;
 mod question;
 mod request;
+mod several;
 
 use protocol::bus::Command;
 use protocol::bus::command::Kind;
@@ -40,7 +41,7 @@ pub async fn commands(reader: Reader<'_>, message: &Message) -> Vec<Command> {
 /// A command for each request in the message.
 async fn commands_for(reader: Reader<'_>, message: &Message) -> Vec<Command> {
     if message.parts.is_empty() {
-        return vec![request::command(reader, &message.whole)];
+        return several::errands(&message.whole, request::command(reader, &message.whole));
     }
     let negated: Vec<_> = message
         .clauses()
@@ -70,7 +71,7 @@ async fn commands_for(reader: Reader<'_>, message: &Message) -> Vec<Command> {
         if command.name == FIND && !unwanted.is_empty() {
             command = command.with(tools::slots::UNWANTED, unwanted.join(", "));
         }
-        commands.push(command);
+        commands.extend(several::errands(clause, command));
     }
     commands
 }

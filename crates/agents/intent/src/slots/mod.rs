@@ -87,8 +87,13 @@ pub fn of(clause: &Clause, intent: &str, today: Date) -> BTreeMap<String, String
 /// The product noun that the clause is about. In a compound such as "laptop bag" that is the last.
 pub fn thing(clause: &Clause) -> Option<&str> {
     let is_about_an_order = labels::is_about_an_order(&clause.intent);
+    let is_a_contact = |thing: &Thing| {
+        let word = &clause.plain.text[thing.bytes.clone()];
+        clause.intent == labels::CHANGE && matches!(word, "phone" | "电话" | "手机")
+    };
     let is_wanted = |thing: &&Thing| {
-        !(is_excluded(clause, thing) || is_about_an_order && thing.naming == Naming::Part)
+        let is_a_detail = is_about_an_order && thing.naming == Naming::Part || is_a_contact(thing);
+        !(is_excluded(clause, thing) || is_a_detail)
     };
     let mut wanted = clause.things.iter().filter(is_wanted);
     let first = wanted.next()?;
