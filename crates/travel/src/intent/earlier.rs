@@ -36,7 +36,7 @@ impl Earlier {
 
     /// The request in full. A correction of a change has the undoing of that before it.
     pub fn complete(&self, mut request: Request) -> Vec<Request> {
-        let corrects = pattern!(r"不对|错了|不是|[我意思]是说|应该是|改成|其实|还是|\b(?:sorry|meant?|actually|oops|no|not|wait|instead|rather|make (?:it|that)|should (?:be|have))\b").is_match(&request.text);
+        let corrects = pattern!(r"不对|错了|[记说看][岔混反]|口误|手[滑误]|更正|不是|(?:^|[ ,])是\d|[我意思]是说|应该是|改成|其实|还是|\b(?:sorry|meant?|actually|(?:wh)?oops|typo|my (?:bad|mistake)|correction|no|not|wait|instead|rather|make (?:it|that)|should (?:be|have))\b").is_match(&request.text);
         self.pick_from_list(&mut request.heard);
         let was_a_fragment = request.label == FRAGMENT;
         if was_a_fragment {

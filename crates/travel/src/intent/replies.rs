@@ -112,6 +112,12 @@ pub fn reply(plain: &str, request: &Request, situation: &Situation) -> Option<Co
     let asks_for_more =
         !matches!(request.flow(), "reply" | "trip.emergency") && text::words(plain).count() > 6;
     Some(match label {
+        _ if situation.awaits_consent
+            && pattern!(r"只要|前提|除非|\b(?:only if|(?:as|so) long as|provided|unless)\b")
+                .is_match(plain) =>
+        {
+            Command::of(Kind::Hedge)
+        }
         _ if answers && !asks_for_more => {
             Command::fill(format!("{ANSWER}{asked}"), heard.to_json())
         }
