@@ -38,7 +38,15 @@ impl Consult {
                 context!(),
             )?));
         };
-        let (mut meant, rest) = mention::resolve(&task.text, &gathered.seen());
+        let (mut meant, mut rest) = mention::resolve(&task.text, &gathered.seen());
+        let core = slots::core(task);
+        if let Some(core) = &core {
+            let (named, question) = mention::resolve(core, &gathered.seen());
+            rest = question;
+            if matches!(named, Meant::Named(_)) {
+                meant = named;
+            }
+        }
         if let Some(chosen) = gathered
             .focus
             .as_ref()
@@ -48,7 +56,7 @@ impl Consult {
         }
         let inquiry = inquiry(task, rest.clone());
         // An answer to "which one?", or "and this one?", says less than the question.
-        let asking = if task.asked.is_empty() && inquiry.question == rest {
+        let asking = if task.asked.is_empty() && inquiry.question == rest && core.is_none() {
             Asking::within(task, &inquiry.question)
         } else {
             Asking::new(&inquiry.question)

@@ -5,7 +5,7 @@ use protocol::v1::Citation;
 use service::{AgentError, Outcomes, Task};
 use shop::mention;
 use text::{Serde, context};
-use tools::memory;
+use tools::{memory, slots};
 
 use crate::agent::Consult;
 use crate::asking::Asking;
@@ -27,7 +27,25 @@ impl Consult {
         {
             return Ok(outcome);
         }
+        if found.certainty != Certainty::Answers
+            && let Some(near) = self.search_within_the_errand(task).await?
+        {
+            return self.quote_handbook(task, near);
+        }
         self.quote_handbook(task, found)
+    }
+
+    /// "Do I pay for that?" leaves out the return or repair that it is about.
+    async fn search_within_the_errand(&self, task: &Task) -> Result<Option<Found>, AgentError> {
+        let Some(errand) = task.slot(slots::ERRAND) else {
+            return Ok(None);
+        };
+        let key = format!("errand.{errand}");
+        let question = format!("{} {}", task.say(&self.texts, &key, context!())?, task.text);
+        let found = self.search_handbook(task, &Asking::new(&question)).await?;
+        // The added word matches by itself, so this is never sure.
+        let certainty = found.certainty.min(Certainty::Near);
+        Ok((certainty == Certainty::Near).then_some(Found { certainty, ..found }))
     }
 
     /// "Can I take it on a plane?" sounds like a question about rules, and only the listing knows.

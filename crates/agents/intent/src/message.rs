@@ -11,6 +11,7 @@ use crate::split::{self, Joint, Piece};
 
 /// How much a clause's own reading counts when it is read again with its neighbours.
 const CLAUSE_ODDS: f32 = 6.0;
+const BACKGROUND_ABOVE: f32 = 0.5;
 
 pub struct Message {
     pub whole: Clause,
@@ -228,7 +229,53 @@ impl Message {
             Joint::Pause if clause.is_a_scrap() => return false,
             Joint::Pause => 0.7,
         };
-        clause.is_request() && clause.confidence > least && !clause.is_negated()
+        clause.is_request()
+            && clause.confidence > least
+            && !clause.is_negated()
+            && !self.is_a_grumble(index)
+    }
+
+    /// Beside a search, a woe that names no purchase is why they are shopping: "the dog sheds everywhere".
+    fn is_a_grumble(&self, index: usize) -> bool {
+        let names_a_purchase = |part: &Part| {
+            !part.clause.things.is_empty()
+                || part.clause.plain.order.is_some()
+                || part
+                    .clause
+                    .cues
+                    .any(&[Cue::Points, Cue::SameKind, Cue::Order])
+        };
+        let has = |intents: &[&str]| {
+            self.parts
+                .iter()
+                .any(|part| intents.contains(&&*part.clause.intent))
+        };
+        matches!(
+            self.parts[index].clause.intent.as_str(),
+            PROBLEM | COMPLAINT
+        ) && !self.parts[index.saturating_sub(1)..=index]
+            .iter()
+            .any(names_a_purchase)
+            && has(&[FIND])
+            && !has(&[RETURN, EXCHANGE])
+    }
+
+    /// The parts of `request` that only set its scene. Their products and words mislead a search.
+    pub fn background(&self, request: &Clause) -> Vec<&str> {
+        let is_background = |&index: &usize| {
+            self.parts[index].clause.probability(BACKGROUND) > BACKGROUND_ABOVE
+                || self.is_a_grumble(index)
+        };
+        let inside = (0..self.parts.len())
+            .filter(|&index| request.typed.contains(&self.parts[index].clause.typed));
+        let (background, rest): (Vec<_>, Vec<_>) = inside.partition(is_background);
+        let asks = rest
+            .iter()
+            .any(|&index| self.parts[index].clause.is_request());
+        let background = background.into_iter().filter(|_| asks);
+        background
+            .map(|index| &*self.parts[index].clause.typed)
+            .collect()
     }
 
     fn belongs(&self, index: usize, head: &Clause, joint: Joint) -> bool {

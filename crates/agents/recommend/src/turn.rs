@@ -92,6 +92,9 @@ impl Recommend {
         let shown = self.listings(&task.recall_json::<Vec<String>>(memory::SHOWN));
         let (meant, text) = self.meant(task, ask, text, &shown);
         let mut heard = self.shelves.hear(&text);
+        if let Some(core) = slots::core(task).filter(|_| text == task.text) {
+            heard = self.shelves.hear(&core).against(heard);
+        }
         let unwanted = self
             .shelves
             .hear(task.slot(slots::UNWANTED).unwrap_or_default());

@@ -117,8 +117,7 @@ async fn change(errand: &Errand<'_>, order: &Order, detail: Option<&str>) -> Ste
 pub fn address_words(errand: &Errand<'_>) -> AddressWords {
     let mut words = errand
         .messages()
-        .map(AddressWords::read)
-        .fold(AddressWords::default(), |old, new| new.or(old));
+        .fold(AddressWords::default(), AddressWords::then);
     if words.recipient.is_none() {
         // An answer that is nothing else is the name that was asked for.
         let answers = errand

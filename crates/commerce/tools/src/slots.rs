@@ -1,5 +1,7 @@
 //! The slots that more than one agent knows. Values are text.
 
+use service::Task;
+
 /// The finer kind of the intent, such as `address` for `order.change`.
 pub const DETAIL: &str = "detail";
 /// Why an item is unwanted, such as `defect` or `size`.
@@ -32,3 +34,16 @@ pub const BUDGET_MIN: &str = "budget_min";
 pub const BUDGET_MAX: &str = "budget_max";
 /// Beside a search, the clauses that say what the shopper does not want, as typed.
 pub const UNWANTED: &str = "unwanted";
+/// The clauses around a request that ask for nothing, as typed, one to a line.
+pub const BACKGROUND: &str = "background";
+/// Beside a question about the rules, the kind of errand that it follows: `return`, `exchange` or `repair`.
+pub const ERRAND: &str = "errand";
+
+/// The message without its background, if it has any.
+pub fn core(task: &Task) -> Option<String> {
+    let clauses = task.slot(BACKGROUND)?.lines();
+    let core = clauses.fold(task.text.clone(), |text, clause| {
+        text.replacen(clause, "", 1)
+    });
+    (core != task.text).then_some(core)
+}

@@ -71,6 +71,10 @@ async fn commands_for(reader: Reader<'_>, message: &Message) -> Vec<Command> {
         if command.name == FIND && !unwanted.is_empty() {
             command = command.with(tools::slots::UNWANTED, unwanted.join(", "));
         }
+        let background = message.background(clause);
+        if is_shopping(&command.name) && !background.is_empty() {
+            command = command.with(tools::slots::BACKGROUND, background.join("\n"));
+        }
         commands.extend(several::errands(clause, command));
     }
     commands

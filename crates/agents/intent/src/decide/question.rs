@@ -83,6 +83,7 @@ fn kind_of(clause: &Clause, flow: &str, question: &Question) -> Option<Kind> {
         SMALLTALK if question.free_text && clause.detail(SMALLTALK) == Some("chat") => Kind::Fill,
         RESUME | SMALLTALK | HUMAN if clause.confidence > DIGRESSES_ABOVE => return None,
         _ if intent == flow || clause.confidence < least => Kind::Fill,
+        CART_ADD if flow == COMPARE => return None,
         // "The one I ordered yesterday" and "make it a large" read like requests of their own.
         VIEW | CART_ADD | ASK | FIND if !cues.has(Cue::Question) && clause.confidence < 0.9 => {
             Kind::Fill

@@ -62,10 +62,19 @@ fn start(reader: Reader<'_>, clause: &Clause, intent: &str) -> Command {
     if intent == HUMAN {
         return Command::person();
     }
-    let command = Command {
+    let mut command = Command {
         name: intent.to_owned(),
         ..carrying(reader, Kind::Start, clause, intent)
     };
+    let errand = match reader.context.topic() {
+        Some(RETURN) => Some("return"),
+        Some(EXCHANGE) => Some("exchange"),
+        Some(PROBLEM) => Some("repair"),
+        _ => None,
+    };
+    if let Some(errand) = errand.filter(|_| intent == POLICY) {
+        command = command.with(tools::slots::ERRAND, errand);
+    }
     offers::completed(command, reader.context.offers())
 }
 

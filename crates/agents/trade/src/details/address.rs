@@ -76,6 +76,30 @@ impl AddressWords {
         }
     }
 
+    /// These words and those of a later `text`, which may only correct a number: "sorry, 1203".
+    pub fn then(mut self, text: &str) -> Self {
+        let later = Self::read(text);
+        let corrects = pattern!(
+            r"(?i)(?:错|不对|是|\b(?:meant|sorry|oops|it'?s|should be)\b)\D{0,8}(\d{1,5})\D{0,6}$"
+        );
+        if let Some((place, new)) = self
+            .place
+            .as_mut()
+            .zip(captured(corrects, text))
+            .filter(|_| later.is_empty())
+        {
+            let numbers = pattern!(r"\d+").find_iter(place);
+            if let Some(old) = numbers
+                .filter(|old| old.len() == new.len())
+                .last()
+                .map(|old| old.range())
+            {
+                place.replace_range(old, new);
+            }
+        }
+        later.or(self)
+    }
+
     pub fn applied_to(&self, old: &Address) -> Address {
         let place = self
             .place
@@ -243,6 +267,8 @@ mod tests {
         let corrected = AddressWords::read("不对，是天府大道2号")
             .or(AddressWords::read("寄到成都市武侯区天府大道1号"));
         assert_eq!(corrected.place.as_deref(), Some("成都市武侯区天府大道2号"));
+        let renumbered = corrected.then("手滑 是7号");
+        assert_eq!(renumbered.place.as_deref(), Some("成都市武侯区天府大道7号"));
     }
 
     #[test]

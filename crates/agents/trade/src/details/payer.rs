@@ -85,7 +85,7 @@ fn read_firm(text: &str) -> Option<String> {
 
 fn read_title(text: &str) -> Option<String> {
     let introduced = pattern!(
-        r"(?:抬头|名称)(?:应该)?(?:[改换开写][成为]|[是为叫写:：\s])+([^,，。;；]+)|(?i:\b(?:ma[dk]e (?:it )?out to|in the name of|(?:title|name)(?: is| to| should be|:)))\s+([^,;]+)"
+        r"(?:抬头|名称)(?:应该)?(?:[改换开写][成为]|[是为叫写:：\s])+([^,，。;；]+)|(?i:\b(?:ma[dk]e (?:it )?out to|in the name of|(?:title|name)(?: is| to| should be|:)))\s+([^,;]+)|个人[,，\s]*写(\p{Han}{2,4})|(?i:personal), (\p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+)"
     );
     captured(introduced, text)
         .map(tidy)
@@ -96,7 +96,7 @@ fn read_title(text: &str) -> Option<String> {
 /// Rules out talk about a title, such as "it is wrong" or "my company".
 fn is_a_title(title: &str) -> bool {
     let talk = pattern!(
-        r"(?i)[我错吗么]|^[个一张开要想给的了]|不对|发票|^(?:个人|公司|单位|企业)|\b(?:i|my|our|wrong|incorrect|misspelt|misspelled|invoice|personal|what)\b|^(?:a|the) company$"
+        r"(?i)[我错吗么]|^[个一张开要想给的了这那得]|[走报用找]公司$|不对|发票|^(?:个人|公司|单位|企业)|\b(?:i|my|our|wrong|incorrect|misspelt|misspelled|invoice|personal|what)\b|^(?:a|the) company$"
     );
     title.chars().count() >= 2 && title.contains(char::is_alphabetic) && !talk.is_match(title)
 }
@@ -130,6 +130,8 @@ mod tests {
             ("我想把发票改成公司的", "", "", Some(true)),
             ("公司抬头换成个人", "", "", Some(false)),
             ("make it out to Ann Lee please", "Ann Lee", "", None),
+            ("personal, Ann Lee", "Ann Lee", "", Some(false)),
+            ("这张得走公司", "", "", Some(true)),
             ("发票抬头写错了", "", "", None),
             ("the title is wrong", "", "", None),
         ] {

@@ -22,6 +22,9 @@ static CHILD_AGE: LazyLock<Regex> = LazyLock::new(|| {
         r"(^|[^0-9二三四五六七八九十])([1-9]|1[0-2]|[一二两三四五六七八九十])( ?周?岁|[ -]?(years?|yrs?)[ -]old)",
     )
 });
+/// "500 tops" is a budget, and no clothes.
+static AT_MOST: LazyLock<Regex> = LazyLock::new(|| pattern(r"([0-9]{3}|yuan|rmb|bucks|quid) tops"));
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Heard {
     /// The kinds asked for, with the words that named each.
@@ -59,11 +62,32 @@ impl Heard {
             && self.directions.is_empty()
     }
 
+    /// What a request says by itself. The `whole` message, with its background, fills in the kind or the purpose.
+    pub fn against(self, whole: Self) -> Self {
+        if self.kinds.is_empty() && !whole.kinds.is_empty() {
+            return Self {
+                limits: self.limits,
+                ..whole
+            };
+        }
+        let needs = if self.needs.is_empty() {
+            whole.needs
+        } else {
+            self.needs
+        };
+        Self {
+            needs,
+            wanted_text: whole.wanted_text,
+            ..self
+        }
+    }
+
     pub(crate) fn new(message: &str, lexicon: &Lexicon) -> Self {
         let mut heard = Self::default();
         let mut text = CHILD_AGE
             .replace(&text::normalize(message), "$1 children ")
             .into_owned();
+        text = AT_MOST.replace(&text, "$1 max").into_owned();
         let amounts = heard.take_sizes_and_amounts(&mut text, lexicon);
         let terms = lexicon.read(&text);
         let clauses = terms.split(|term| term.class == Class::Stop);

@@ -45,7 +45,9 @@ impl Name<'_> {
             return true;
         }
         let said: Vec<_> = self.tokens.clone().map(|at| clause.word(at)).collect();
-        if ["one", "ones", "那", "这", "款"].contains(&clause.word(self.tokens.end)) {
+        if ["one", "ones", "那", "这", "款"].contains(&clause.word(self.tokens.end))
+            && said != ["quick"]
+        {
             // "The green one" is a colour of what is being discussed before it is a green tea.
             let is_new_subject = seen.focus.is_none() && seen.shown.is_empty();
             return (self.circle < CATALOGUE || is_new_subject)

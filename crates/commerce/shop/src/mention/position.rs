@@ -20,8 +20,10 @@ static POSITION: LazyLock<Regex> = LazyLock::new(|| {
       | (?<last>最后(?:一|那)|the\slast(?:\sone|(?-u:\b))|last\sone|latter)(?<past>\s(?:time|order))?
       | (?<first>former|头一[个款]|前者) | (?<latter>后者)
       | (?<middle>middle\sone|中间(?:那|的))
-      | (?<cheap>最便宜|便宜(?:点)?的?那|价格最低|cheapest|cheaper\sone|least\sexpensive|lowest.price)
-      | (?<dear>最贵|贵(?:点)?的?那|价格最高|(?:most|more)\sexpensive|priciest|pricier|dearest)";
+      | (?<cheap>最便宜|便宜(?:点)?(?:的?那|的[吧就来拿要])|价格最低|cheapest|cheap(?:er)?\sone|least\sexpensive|lowest.price)
+      | (?<dear>最贵|贵(?:点)?(?:的?那|的[吧就来拿要])|价格最高|(?:most|more)\sexpensive|priciest|pricier|dearest|dearer\sone)
+      | (?<light>最轻的?那|轻(?:点)?(?:的?那|的[吧就来拿要])|the\slighte(?:r|st)\sone)
+      | (?<price>[0-9]{2,6})(?:[块元]?(?:的|那)|(?:\syuan)?\sone)";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
@@ -62,6 +64,17 @@ pub(super) fn find<'a>(clause: &Clause, shown: &'a [Product], names: &[Name]) ->
             list.into_iter().min_by_key(price).into_iter().collect()
         } else if has("dear") {
             list.into_iter().max_by_key(price).into_iter().collect()
+        } else if has("light") {
+            let weighed = list
+                .into_iter()
+                .filter_map(|product| Some((grams(product)?, product)));
+            let lightest = weighed.min_by(|a, b| a.0.total_cmp(&b.0));
+            lightest.map(|(_, product)| product).into_iter().collect()
+        } else if let Some(said) = found.name("price") {
+            // The currency is unknown here, and most have a hundred minor units or none.
+            let said = said.as_str().parse::<i64>().ok();
+            list.retain(|product| [said, said.map(|major| 100 * major)].contains(&price(product)));
+            list
         } else {
             let from_end = number("backwards").or((has("last") || has("latter")).then_some(1));
             let at = match (nth, from_end) {
@@ -80,6 +93,22 @@ pub(super) fn find<'a>(clause: &Clause, shown: &'a [Product], names: &[Name]) ->
         }));
     }
     mentions
+}
+
+fn grams(product: &Product) -> Option<f32> {
+    let is_weight = |name: &str| name == "重量" || name.eq_ignore_ascii_case("weight");
+    let weight = product
+        .attributes
+        .iter()
+        .find(|it| it.name.versions().any(is_weight))?;
+    let value = weight.value.versions().next()?.to_lowercase();
+    let (number, unit) = value.split_at(value.find(|c: char| c.is_alphabetic())?);
+    let scale = match unit.trim() {
+        "g" | "克" => 1.0,
+        "kg" | "千克" | "公斤" => 1000.0,
+        _ => return None,
+    };
+    Some(number.trim().parse::<f32>().ok()? * scale)
 }
 
 fn number(word: &str) -> Option<usize> {

@@ -162,6 +162,8 @@ fn positions_pick_from_the_list() {
             ("is the most expensive one heavy", "calm-3"),
             ("运动那款呢", "dash-2"),
             ("2", "dash-2"),
+            ("就900的", "calm-3"),
+            ("the dearer one", "calm-3"),
             ("is it second hand", "air-1 dash-2 calm-3 board-4"),
             ("第九个", "air-1 dash-2 calm-3 board-4"),
         ],
