@@ -1,5 +1,6 @@
 //! `policy.ask`: a general question, answered from the merchant's documents.
 
+use llm::Tier;
 use protocol::bus::{Command, Outcome};
 use protocol::v1::Citation;
 use service::{AgentError, Outcomes, Task};
@@ -16,6 +17,14 @@ impl Consult {
     pub(crate) async fn policy(&self, task: &Task) -> Result<Outcome, AgentError> {
         let asking = Asking::within(task, &task.text);
         let found = self.search_handbook(task, &asking).await?;
+        let stands_alone =
+            found.certainty == Certainty::Answers && task.slot(slots::POINTS).is_none();
+        if !(stands_alone || found.on_topic)
+            && !task.has_model(Tier::Small)
+            && let Some(near) = self.search_within_the_errand(task).await?
+        {
+            return self.quote_handbook(task, near);
+        }
         // The documents are in memory, so their answer stands even when the catalogue is out of reach.
         if found.certainty != Certainty::Answers
             && let Ok(Some(outcome)) = self.answer_from_a_listing(task, &asking).await
@@ -27,15 +36,10 @@ impl Consult {
         {
             return Ok(outcome);
         }
-        if found.certainty != Certainty::Answers
-            && let Some(near) = self.search_within_the_errand(task).await?
-        {
-            return self.quote_handbook(task, near);
-        }
         self.quote_handbook(task, found)
     }
 
-    /// "Do I pay for that?" leaves out the return or repair that it is about.
+    /// "Do I pay for that?" leaves out the return or repair that it is about. A language model words such searches better.
     async fn search_within_the_errand(&self, task: &Task) -> Result<Option<Found>, AgentError> {
         let Some(errand) = task.slot(slots::ERRAND) else {
             return Ok(None);

@@ -123,6 +123,12 @@ impl Clause {
         self.settle();
     }
 
+    /// Takes the labels of `core`, and keeps its own words.
+    pub fn read_as(&mut self, core: &Self) {
+        *self.reading.head_mut(LABEL) = core.labels().clone();
+        self.settle();
+    }
+
     fn settle(&mut self) {
         let (top, probability) = self.labels().top();
         let (intent, confidence) = if probability > 0.5 {

@@ -12,6 +12,8 @@ use crate::split::{self, Joint, Piece};
 /// How much a clause's own reading counts when it is read again with its neighbours.
 const CLAUSE_ODDS: f32 = 6.0;
 const BACKGROUND_ABOVE: f32 = 0.5;
+/// A clause as short as this, such as "in white", is more likely a term than a story.
+const SHORT_WORDS: usize = 4;
 
 pub struct Message {
     pub whole: Clause,
@@ -120,6 +122,19 @@ impl Message {
                 _ if group.members.len() == self.parts.len() => self.whole.clone(),
                 _ => reader.read(&self.text_of(&group.members)).await,
             };
+            // A story sways the reading of the whole.
+            let core = Vec::from_iter(
+                group
+                    .members
+                    .iter()
+                    .copied()
+                    .filter(|&member| !self.is_background(member)),
+            );
+            match core[..] {
+                _ if core.is_empty() || core.len() == group.members.len() => {}
+                [only] => clause.read_as(&self.parts[only].clause),
+                _ => clause.read_as(&reader.read(&self.text_of(&core)).await),
+            }
             // A condition changes what its neighbour means, so only the whole can be trusted.
             if !(clause.cues.has(Cue::Suppose) && clause.intent == POLICY) {
                 let odds =
@@ -260,22 +275,32 @@ impl Message {
             && !has(&[RETURN, EXCHANGE])
     }
 
-    /// The parts of `request` that only set its scene. Their products and words mislead a search.
+    fn is_background(&self, index: usize) -> bool {
+        self.parts[index].clause.probability(BACKGROUND) > BACKGROUND_ABOVE
+            || self.is_a_grumble(index)
+    }
+
+    /// The parts of a request about products that only set its scene. Their products and words would mislead it.
     pub fn background(&self, request: &Clause) -> Vec<&str> {
-        let is_background = |&index: &usize| {
-            self.parts[index].clause.probability(BACKGROUND) > BACKGROUND_ABOVE
-                || self.is_a_grumble(index)
-        };
-        let inside = (0..self.parts.len())
-            .filter(|&index| request.typed.contains(&self.parts[index].clause.typed));
-        let (background, rest): (Vec<_>, Vec<_>) = inside.partition(is_background);
-        let asks = rest
-            .iter()
-            .any(|&index| self.parts[index].clause.is_request());
-        let background = background.into_iter().filter(|_| asks);
-        background
-            .map(|index| &*self.parts[index].clause.typed)
-            .collect()
+        let clause = |index: usize| &self.parts[index].clause;
+        let inside =
+            (0..self.parts.len()).filter(|&index| request.typed.contains(&clause(index).typed));
+        let asks = |index| clause(index).cues.has(Cue::Question);
+        let has_a_question = request.intent == ASK && inside.clone().any(asks);
+        let (background, rest): (Vec<_>, Vec<_>) = inside.partition(|&index| {
+            let is_alien = !is_shopping(&clause(index).intent) && clause(index).intent != FRAGMENT;
+            let is_a_story = text::words(&clause(index).plain.text).count() > SHORT_WORDS
+                || (index..self.parts.len()).any(|later| self.is_background(later))
+                    && clause(index).things.is_empty();
+            self.is_background(index)
+                || is_a_story
+                    && !asks(index)
+                    && (has_a_question || is_alien && clause(index).is_a_statement())
+        });
+        let background = background
+            .into_iter()
+            .filter(|_| rest.iter().any(|&index| clause(index).is_request()));
+        background.map(|index| &*clause(index).typed).collect()
     }
 
     fn belongs(&self, index: usize, head: &Clause, joint: Joint) -> bool {

@@ -21,6 +21,7 @@ pub fn odds<'a>(
     let has_no_subject = !names_a_product && !cues.has(Cue::Points) && !context.has_products;
     let has_no_shop_word = has_no_subject && named.is_none() && !cues.has(Cue::Order);
     let is_only_a_name = cues.only_name(things, &[]);
+    let rules_one_out = cues.any(&[Cue::Excludes, Cue::Rejects]);
     let refused: Vec<_> = cues.refused().collect();
     let (active, topic) = (context.active(), context.topic());
     let is_shopping_now = topic.is_some_and(is_shopping);
@@ -61,11 +62,19 @@ pub fn odds<'a>(
             }
             _ if !refused.is_empty() && named == Some(intent) => 5.0,
             _ if refused.contains(&intent) => 0.05,
+            CART_ADD
+                if named != Some(CART_ADD)
+                    && (rules_one_out || is_after_sales && !names_a_model) =>
+            {
+                0.1
+            }
+            CART_ADD if named == Some(CART_ADD) && context.has_products && active.is_none() => 6.0,
             CART_ADD | ASK if names_a_model => 3.0,
             FIND if names_a_model && is_a_question => 0.3,
 
             FIND if label == REFINE && !context.has_products && topic != Some(FIND) => 0.6,
             _ if active == Some(intent) => 3.0,
+            FIND if label == REFINE && !names_a_product => 3.0,
             FIND if label == REFINE => 2.0,
             ASK | COMPARE | CART_ADD if is_shopping_now => 2.0,
             CART_ADD if named == Some(CART_ADD) && names_a_product => 6.0,

@@ -41,7 +41,11 @@ pub async fn add(errand: &Errand<'_>) -> Step {
         .messages()
         .rev()
         .nth(usize::from(!errand.asked.is_empty()));
-    let counted = request.and_then(|request| wanted::count(request, &product));
+    let core = slots::core(errand).filter(|_| errand.asked.is_empty());
+    let counted = core
+        .as_deref()
+        .or(request)
+        .and_then(|request| wanted::count(request, &product));
     let kept = errand.slot(COUNT).filter(|_| !errand.asked.is_empty());
     let kept = kept.and_then(|count| count.parse().ok());
     let quantity = kept.or(counted.map(Count::number)).unwrap_or(1).max(1);
@@ -211,7 +215,10 @@ async fn products_meant(
         Meant::Named(product) => return Ok((currency, vec![product.clone()])),
         Meant::Implied(product) if !names_a_thing => return Ok((currency, vec![product.clone()])),
         Meant::Several(products) if !names_a_thing || is_named(&clause, &seen) => {
-            which_product(errand, &products, currency)?
+            match mention::closest(&errand.text, &products)[..] {
+                [only] => return Ok((currency, vec![only.clone()])),
+                ref several => which_product(errand, several, currency)?,
+            }
         }
         Meant::Unknown if !names_a_thing => {
             errand.ask("cart.what", json!({}), slots::PRODUCT, Vec::new())?

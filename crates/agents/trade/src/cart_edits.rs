@@ -222,12 +222,14 @@ async fn edit(errand: &Errand<'_>, line: &Line, product: &Product, detail: &str)
     // "Swap it for one in blue" is no quantity.
     let swaps = pattern!(r"(?i)换|swap|switch|different").is_match(&errand.text);
     let count = count.filter(|count| !((swaps || names_another) && count.number() == 1));
+    let keeps_some = pattern!(r"(?i)[留只]|\b(?:keep|only)\b").is_match(&errand.text);
     let name = errand.name(&line.item);
     let quantity = match (detail, count) {
         _ if names_another || errand.tapped(product).is_some() => {
             return swap(errand, line, product, count).await;
         }
         ("remove" | "clear", Some(count @ Count::Fewer(_))) => count.applied_to(line.quantity),
+        ("remove" | "clear", Some(Count::Exactly(kept))) if keeps_some => kept,
         ("remove" | "clear", _) => 0,
         (_, Some(count)) => count.applied_to(line.quantity),
         ("quantity", None) => {

@@ -90,8 +90,7 @@ pub fn names_something_else(clause: &Clause, context: &Context) -> bool {
         .order
         .as_ref()
         .is_some_and(|order| !proposal.contains(&order.to_lowercase()))
-        || clause
-            .things
-            .iter()
-            .any(|thing| !proposal.contains(&clause.plain.text[thing.bytes.clone()]))
+        || clause.things.iter().any(|thing| {
+            !proposal.contains(clause.plain.text[thing.bytes.clone()].trim_end_matches('s'))
+        })
 }

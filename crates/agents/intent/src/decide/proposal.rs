@@ -23,27 +23,43 @@ pub async fn answer(reader: Reader<'_>, message: &Message, flow: &str) -> Option
     if is_yes(whole) {
         return Some(vec![Command::of(Kind::Confirm)]);
     }
-    if let [first, second, ..] = &message.parts[..] {
+    if let [first, _, ..] = &message.parts[..] {
         let rest = message.parts.iter().find(|part| !is_yes(&part.clause));
         if let Some(rest) = rest.filter(|_| is_yes(&first.clause)) {
             let others = Message::read(&whole.typed[rest.bytes.start..], reader).await;
             return Some(after_yes(reader, &first.clause, rest.joint, &others, flow).await);
         }
-        if first.clause.refuses(flow) {
-            let others = Message::read(&whole.typed[second.bytes.start..], reader).await;
+        let refusal = message
+            .parts
+            .windows(2)
+            .rfind(|pair| pair[0].clause.refuses(flow));
+        if let Some([refusal, after]) = refusal {
+            let others = Message::read(&whole.typed[after.bytes.start..], reader).await;
             let next = &others.whole;
             // "No, cancel that" is one refusal, and no second errand.
             if next.is_bare_cancel() && flow != CANCEL {
                 return Some(vec![Command::of(Kind::Decline)]);
             }
-            if next.is_request()
-                && next.intent != flow
-                && !next.withdraws()
-                && !changes_the_terms(reader, next, flow)
-            {
+            // After "keep the shirt", the same errand for another item is a new one.
+            let is_new = if next.intent == flow {
+                whole.withdraws() && consent::names_something_else(next, reader.context)
+            } else {
+                !changes_the_terms(reader, next, flow)
+            };
+            if next.is_request() && is_new && !next.withdraws() {
                 let mut commands = vec![Command::of(Kind::Decline)];
                 commands.extend(commands_for(reader, &others).await);
                 return Some(commands);
+            }
+            // Whatever explains "don't return it yet" changes no term, though it may name a product.
+            let is_outright =
+                refusal.clause.cues.refuses(flow) || refusal.clause.withdraws() && flow != REFUND;
+            if is_outright
+                && next.intent != flow
+                && !matches!(next.intent.as_str(), FRAGMENT | CORRECTION)
+                && !next.is_request()
+            {
+                return Some(vec![Command::of(Kind::Decline)]);
             }
         }
     }

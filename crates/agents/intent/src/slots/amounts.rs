@@ -101,7 +101,7 @@ fn bound(before: &str, after: &str) -> Option<bool> {
         .is_match(before)
         || pattern!(r"^(?:以上|往上)").is_match(after);
     let is_negated = pattern!(
-        r"(?:\b(?:no|not|nothing|none|never|without|can't|cannot|won't|don'?t) (?:(?:want|wanna|to|go|going|spend|spending|pay|paying|afford|anything|one|ones|it|be|cost|costs|costing|that|priced|much) )*(?:over|above|under|below|beyond|exceed(?:ing)?|\w+ than) ?|[不别](?:[要能想得可以给我推荐]{0,4})(?:[高低少]于|超[过出]?)? ?)$"
+        r"(?:\b(?:no|not|nothing|none|never|without|can't|cannot|won't|don'?t) (?:(?:really|quite|possibly|stretch|want|wanna|to|go|going|spend|spending|pay|paying|afford|anything|one|ones|it|be|cost|costs|costing|that|priced|much) )*(?:over|above|under|below|beyond|exceed(?:ing)?|\w+ than) ?|[不别](?:[要能想得可以给我推荐]{0,4})(?:[高低少]于|超[过出]?)? ?)$"
     )
     .is_match(before)
         || pattern!(r"^(?:以上|以下)的?就?(?:不要|不考虑|不行|算了)").is_match(after);

@@ -13,7 +13,8 @@ use tools::slots;
 
 use crate::clause::Clause;
 use crate::cues::Cue;
-use crate::labels::{self, FIND, is_shopping};
+use crate::labels::{self, FIND, PROBLEM, is_shopping};
+use crate::pattern;
 use crate::vocabulary::{Naming, Thing};
 
 /// Whether they say which order or product is meant.
@@ -38,7 +39,12 @@ pub fn of(clause: &Clause, intent: &str, today: Date) -> BTreeMap<String, String
     let flag = |cue| clause.cues.has(cue).then(|| "1".to_owned());
     let (plain, digits) = (&clause.plain.text, in_digits(&clause.plain.text));
 
-    set(slots::DETAIL, clause.detail(intent).map(String::from));
+    // Beside a long account of the fault, the one word that asks for a repair weighs too little.
+    let wants_a_repair = intent == PROBLEM
+        && !clause.cues.refuses(PROBLEM)
+        && pattern!(r"\brepair(?:ed)?\b|[报维返送]修").is_match(plain);
+    let detail = wants_a_repair.then_some("repair").or(clause.detail(intent));
+    set(slots::DETAIL, detail.map(String::from));
     if labels::is_about_an_order(intent) {
         set(slots::REASON, clause.reason.clone());
     }

@@ -21,9 +21,11 @@ static AT_MOST: LazyLock<Regex> = LazyLock::new(|| {
 });
 static AT_LEAST: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(over|above|at least|min|minimum|(more|longer|bigger|no less) than|至少|最少|不低于|不少于|超过|大于) ?#|# ?(以上|起|\+|or more|plus)",
+        r"(over|above|at least|min|minimum|(more|longer|bigger|no less) than|至少|最少|不低于|不少于|超过|大于)[要得有]? ?#|# ?(的?(怕是|可能|恐怕)?(不够|太小)|is (too small|not enough)|以上|起|\+|or more|plus)",
     )
 });
+
+static TOO_LITTLE: LazyLock<Regex> = LazyLock::new(|| pattern("不够|太小|small|enough"));
 
 impl Heard {
     /// Returns the amounts as they were said.
@@ -79,6 +81,7 @@ impl Heard {
             }
             let (min, max) = match bound {
                 Some(_) if bound == most => (0.0, value),
+                Some(bound) if TOO_LITTLE.is_match(bound.as_str()) => (value * 1.05, f32::MAX),
                 Some(_) => (value, f32::MAX),
                 None if unit == Unit::Hour => (value, f32::MAX),
                 None => (value * 0.95, value * 1.05),

@@ -13,6 +13,9 @@ use crate::lexicon::{Class, Lexicon, Term, respell, with_wider};
 use crate::listing::compound;
 use crate::{Direction, Limit};
 
+/// More unknown words than this tell a story, and name no product.
+const MAX_NAME_WORDS: usize = 4;
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
@@ -24,6 +27,10 @@ static CHILD_AGE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// "500 tops" is a budget, and no clothes.
 static AT_MOST: LazyLock<Regex> = LazyLock::new(|| pattern(r"([0-9]{3}|yuan|rmb|bucks|quid) tops"));
+
+/// In 买个风扇算了 the last word refuses nothing.
+static MIGHT_AS_WELL: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"((?:干脆|[买弄整换来]个)[^ ,]{1,12})算了"));
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Heard {
@@ -70,7 +77,7 @@ impl Heard {
                 ..whole
             };
         }
-        let needs = if self.needs.is_empty() {
+        let needs = if self.kinds.is_empty() && self.needs.is_empty() {
             whole.needs
         } else {
             self.needs
@@ -88,6 +95,7 @@ impl Heard {
             .replace(&text::normalize(message), "$1 children ")
             .into_owned();
         text = AT_MOST.replace(&text, "$1 max").into_owned();
+        text = MIGHT_AS_WELL.replace(&text, "$1").into_owned();
         let amounts = heard.take_sizes_and_amounts(&mut text, lexicon);
         let terms = lexicon.read(&text);
         let clauses = terms.split(|term| term.class == Class::Stop);
@@ -161,11 +169,14 @@ impl Heard {
         };
         if named.iter().any(|(.., aside, _)| !aside) {
             named.retain(|(.., aside, _)| !aside);
-        } else if let Some(found) =
-            unknown().find_map(|word| Some((respell(word.said)?, word.said)))
+        } else if let Some(found) = unknown()
+            .take(MAX_NAME_WORDS)
+            .find_map(|word| Some((respell(word.said)?, word.said)))
         {
             named = vec![(found.0, found.1.into(), false, false)];
-        } else if unknown().next().is_some() || all().any(|word| word.term.class == Class::Vague) {
+        } else if (1..=MAX_NAME_WORDS).contains(&unknown().count())
+            || all().any(|word| word.term.class == Class::Vague)
+        {
             self.asides
                 .extend(named.drain(..).map(|(kind, ..)| kind.to_string()));
         }

@@ -12,6 +12,8 @@ const WANTING: &[&str] = &[
     "show",
     "recommend",
     "buy",
+    "get",
+    "after",
     "买",
     "个",
     "看看",
@@ -55,6 +57,7 @@ pub(super) fn words<'a>(text: &'a str, clause: &'a [Term]) -> Vec<Word<'a>> {
                 aside = false;
             }
             Class::Filler if WANTING.iter().any(|verb| said.starts_with(verb)) => aside = false,
+            Class::Others if said == "换个" => aside = false,
             Class::Filler | Class::Too | Class::Vague => {}
             _ => {
                 negated = std::mem::take(&mut negating);

@@ -94,6 +94,24 @@ pub fn resolve_all<'a>(clause: &str, seen: &Seen<'a>) -> (Vec<Meant<'a>>, String
     (all, rest)
 }
 
+/// Those of `products` whose titles have the most of the clause's words. For a choice, where any word may tell.
+pub fn closest<'a>(clause: &str, products: &[&'a Product]) -> Vec<&'a Product> {
+    let clause = Clause::new(clause);
+    let score = |product| {
+        let names = name::find(&clause, product, 0).into_iter();
+        names.map(|name| name.score).fold(0.0, f32::max)
+    };
+    let best = products
+        .iter()
+        .map(|product| score(product))
+        .fold(0.0, f32::max);
+    products
+        .iter()
+        .copied()
+        .filter(|product| best - score(product) < TIE)
+        .collect()
+}
+
 fn implied<'a>(clause: &Clause, seen: &Seen<'a>) -> Meant<'a> {
     let one_of = |products: &'a [Product]| match products {
         [] => Meant::Unknown,

@@ -61,8 +61,9 @@ impl Name<'_> {
             .any(|word| word.starts_with(|c: char| c.is_ascii_alphabetic()))
             && !describes(self.product, &said)
             && !seen.focus.is_some_and(|focus| describes(focus, &said));
-        is_model_name
-            && (self.circle < CATALOGUE || self.has_latin_in_chinese_title(&said) || said.len() > 1)
+        // A model called "Go" is not meant by every "go".
+        let stands_out = said != ["go"] && self.has_latin_in_chinese_title(&said);
+        is_model_name && (self.circle < CATALOGUE || stands_out || said.len() > 1)
     }
 
     /// A Chinese title translates every word but the model's name.

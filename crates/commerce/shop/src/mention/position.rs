@@ -20,7 +20,7 @@ static POSITION: LazyLock<Regex> = LazyLock::new(|| {
       | (?<last>最后(?:一|那)|the\slast(?:\sone|(?-u:\b))|last\sone|latter)(?<past>\s(?:time|order))?
       | (?<first>former|头一[个款]|前者) | (?<latter>后者)
       | (?<middle>middle\sone|中间(?:那|的))
-      | (?<cheap>最便宜|便宜(?:点)?(?:的?那|的[吧就来拿要])|价格最低|cheapest|cheap(?:er)?\sone|least\sexpensive|lowest.price)
+      | (?<cheap>最便宜|便宜(?:点)?(?:的?那|的[吧就来拿要])|价格最低|cheapest|cheap(?:er)?\sone|cheaper\sof|least\sexpensive|lowest.price)
       | (?<dear>最贵|贵(?:点)?(?:的?那|的[吧就来拿要])|价格最高|(?:most|more)\sexpensive|priciest|pricier|dearest|dearer\sone)
       | (?<light>最轻的?那|轻(?:点)?(?:的?那|的[吧就来拿要])|the\slighte(?:r|st)\sone)
       | (?<price>[0-9]{2,6})(?:[块元]?(?:的|那)|(?:\syuan)?\sone)";

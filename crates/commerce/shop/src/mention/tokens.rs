@@ -27,7 +27,12 @@ const LEAD_INS: &str = "个款的那这件台双只条把们家下问说是看�
 const ALL: &[&str] = &[
     "they all",
     "they both",
-    "of them",
+    "all of them",
+    "any of them",
+    "both of them",
+    "each of them",
+    "either of them",
+    "which of them",
     "these all",
     "这几",
     "这些都",
@@ -80,7 +85,11 @@ impl Clause {
     }
 
     pub(super) fn is_filler(&self, at: usize) -> bool {
-        FILLERS.contains(&self.word(at))
+        let is_a_measure = at > 0
+            && ["那", "这"].contains(&self.word(at - 1))
+            && ["件", "双", "条", "只", "副", "台"].contains(&self.word(at))
+            && self.word(at + 1) != "灯";
+        is_a_measure || FILLERS.contains(&self.word(at))
     }
 
     pub(super) fn tokens_within(&self, bytes: Range<usize>) -> Range<usize> {

@@ -158,9 +158,18 @@ pub fn line<'a>(
         let unwanted = named(&Phrase::new(words), &pool, |found| &found.line.item).into_vec();
         narrow(&mut pool, |found| !unwanted.contains(found));
     }
-    narrow(&mut pool, |found| {
-        Some(found.order.id.as_str()) != mention.not_order
-    });
+    // A correction does not turn away from the only purchase that has the name now said.
+    let is_kept = |found: &Found| Some(found.order.id.as_str()) != mention.not_order;
+    let thing = mention.thing.map(Phrase::new);
+    let is_called = |found: &&Found| {
+        thing
+            .as_ref()
+            .is_some_and(|thing| could_be(thing, &found.line.item))
+    };
+    let mut called = pool.iter().filter(is_called).peekable();
+    if mention.not_order.is_some() && (called.peek().is_none() || called.any(is_kept)) {
+        narrow(&mut pool, is_kept);
+    }
 
     let mut hinted = Vec::new();
     match named(&phrase, &pool, |found| &found.line.item) {
@@ -180,7 +189,7 @@ pub fn line<'a>(
         }
         Named::Perhaps(found) => hinted = found,
     }
-    if let Some(thing) = mention.thing.filter(|_| !meant).map(Phrase::new) {
+    if let Some(thing) = thing.filter(|_| !meant) {
         meant = narrow(&mut pool, |found| could_be(&thing, &found.line.item));
         // "Its cable" is a part of the thing last talked about.
         if !(meant || mention.points_at_last && pool.iter().any(is_last)) {
