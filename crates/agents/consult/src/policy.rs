@@ -17,9 +17,8 @@ impl Consult {
     pub(crate) async fn policy(&self, task: &Task) -> Result<Outcome, AgentError> {
         let asking = Asking::within(task, &task.text);
         let found = self.search_handbook(task, &asking).await?;
-        let stands_alone =
-            found.certainty == Certainty::Answers && task.slot(slots::POINTS).is_none();
-        if !(stands_alone || found.on_topic)
+        let points_back = task.slot(slots::POINTS).is_some() && !found.on_topic;
+        if (points_back || found.certainty == Certainty::Unrelated)
             && !task.has_model(Tier::Small)
             && let Some(near) = self.search_within_the_errand(task).await?
         {

@@ -21,6 +21,7 @@ mod reason;
 mod run_on;
 mod second_opinion;
 mod slots;
+mod story;
 mod understanding;
 mod vocabulary;
 

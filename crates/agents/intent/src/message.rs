@@ -11,9 +11,6 @@ use crate::split::{self, Joint, Piece};
 
 /// How much a clause's own reading counts when it is read again with its neighbours.
 const CLAUSE_ODDS: f32 = 6.0;
-const BACKGROUND_ABOVE: f32 = 0.5;
-/// A clause as short as this, such as "in white", is more likely a term than a story.
-const SHORT_WORDS: usize = 4;
 
 pub struct Message {
     pub whole: Clause,
@@ -248,59 +245,6 @@ impl Message {
             && clause.confidence > least
             && !clause.is_negated()
             && !self.is_a_grumble(index)
-    }
-
-    /// Beside a search, a woe that names no purchase is why they are shopping: "the dog sheds everywhere".
-    fn is_a_grumble(&self, index: usize) -> bool {
-        let names_a_purchase = |part: &Part| {
-            !part.clause.things.is_empty()
-                || part.clause.plain.order.is_some()
-                || part
-                    .clause
-                    .cues
-                    .any(&[Cue::Points, Cue::SameKind, Cue::Order])
-        };
-        let has = |intents: &[&str]| {
-            self.parts
-                .iter()
-                .any(|part| intents.contains(&&*part.clause.intent))
-        };
-        matches!(
-            self.parts[index].clause.intent.as_str(),
-            PROBLEM | COMPLAINT
-        ) && !self.parts[index.saturating_sub(1)..=index]
-            .iter()
-            .any(names_a_purchase)
-            && has(&[FIND])
-            && !has(&[RETURN, EXCHANGE])
-    }
-
-    fn is_background(&self, index: usize) -> bool {
-        self.parts[index].clause.probability(BACKGROUND) > BACKGROUND_ABOVE
-            || self.is_a_grumble(index)
-    }
-
-    /// The parts of a request about products that only set its scene. Their products and words would mislead it.
-    pub fn background(&self, request: &Clause) -> Vec<&str> {
-        let clause = |index: usize| &self.parts[index].clause;
-        let inside =
-            (0..self.parts.len()).filter(|&index| request.typed.contains(&clause(index).typed));
-        let asks = |index| clause(index).cues.has(Cue::Question);
-        let has_a_question = request.intent == ASK && inside.clone().any(asks);
-        let (background, rest): (Vec<_>, Vec<_>) = inside.partition(|&index| {
-            let is_alien = !is_shopping(&clause(index).intent) && clause(index).intent != FRAGMENT;
-            let is_a_story = text::words(&clause(index).plain.text).count() > SHORT_WORDS
-                || (index..self.parts.len()).any(|later| self.is_background(later))
-                    && clause(index).things.is_empty();
-            self.is_background(index)
-                || is_a_story
-                    && !asks(index)
-                    && (has_a_question || is_alien && clause(index).is_a_statement())
-        });
-        let background = background
-            .into_iter()
-            .filter(|_| rest.iter().any(|&index| clause(index).is_request()));
-        background.map(|index| &*clause(index).typed).collect()
     }
 
     fn belongs(&self, index: usize, head: &Clause, joint: Joint) -> bool {

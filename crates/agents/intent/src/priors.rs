@@ -69,6 +69,8 @@ pub fn odds<'a>(
                 0.1
             }
             CART_ADD if named == Some(CART_ADD) && context.has_products && active.is_none() => 6.0,
+            // "Make it blue" changes whatever is being talked about.
+            CART_CHANGE if topic.is_some_and(is_about_an_order) && !names_a_product => 0.05,
             CART_ADD | ASK if names_a_model => 3.0,
             FIND if names_a_model && is_a_question => 0.3,
 

@@ -23,7 +23,7 @@ use crate::{
     shelf::{OPTIONS, Shelf},
 };
 
-/// The ids of other products named in the same breath, one a line.
+/// Other products named in the same breath. Each line has an id, a tab, and the words about that product.
 const FOLLOWING: &str = "following";
 /// The quantity asked for, kept while the variant is settled.
 const COUNT: &str = "count";
@@ -31,11 +31,14 @@ const COUNT: &str = "count";
 pub async fn add(errand: &Errand<'_>) -> Step {
     let bought = bought_before(errand).await?;
     let (currency, mut products) = products_meant(errand, bought.as_ref()).await?;
+    if products.len() > 1 {
+        return Ok(then_add(
+            Outcome::done(""),
+            &each_with_its_words(&errand.text, &products),
+        ));
+    }
     let product = products.remove(0);
-    let following: Vec<&str> = match errand.slot(FOLLOWING) {
-        Some(ids) => ids.lines().collect(),
-        None => products.iter().map(|product| product.id.as_str()).collect(),
-    };
+    let following = errand.slot(FOLLOWING).unwrap_or_default();
     // An answer such as "42" is a size or a place in a list, so only the request gives a quantity.
     let request = errand
         .messages()
@@ -70,7 +73,7 @@ pub async fn add(errand: &Errand<'_>) -> Step {
             let asked = question
                 .keep(slots::PRODUCT, &product.id)
                 .keep(COUNT, quantity.to_string())
-                .keep(FOLLOWING, following.join("\n"));
+                .keep(FOLLOWING, following);
             return Ok(asked.remember(memory::FOCUS, &product.id));
         }
     };
@@ -90,21 +93,38 @@ pub async fn add(errand: &Errand<'_>) -> Step {
     let name = errand.name(&Item::new(&product, variant));
     let values = json!({"name": name, "quantity": quantity, "others": other_colours});
     let text = errand.tell(if in_all { "cart.set" } else { "cart.added" }, values)?;
-    let outcome = match following.split_first() {
-        None => cart::report(errand, text, &cart, false)?,
-        Some((next, rest)) => Outcome::done(text)
-            .show(|reply| reply.cart = Some(cart::card(errand, &cart.bill)))
-            .then(
-                Command::start("cart.add")
-                    .with(slots::PRODUCT, *next)
-                    .with(FOLLOWING, rest.join("\n")),
-            ),
+    let outcome = if following.is_empty() {
+        cart::report(errand, text, &cart, false)?
+    } else {
+        let added =
+            Outcome::done(text).show(|reply| reply.cart = Some(cart::card(errand, &cart.bill)));
+        then_add(added, following)
     };
     Ok(outcome
         .keep(FOLLOWING, "")
         .keep(slots::VARIANT, "")
         .keep(OPTIONS, "")
         .remember(memory::FOCUS, &product.id))
+}
+
+/// The value of [`FOLLOWING`]. In "two blue mats and a grey bottle", each count and colour has its own product.
+fn each_with_its_words(text: &str, products: &[Product]) -> String {
+    let text = text.replace('\n', " ");
+    let mut pieces = pieces(&text);
+    if pieces.len() != products.len() || pattern!(r"(?i)[都各]|\b(both|each)\b").is_match(&text) {
+        let shared = pattern!(r"(?i)(?:都|各|\b(?:both|each)\b).*").find(&text);
+        pieces = vec![shared.map_or("", |shared| shared.as_str()); products.len()];
+    }
+    let lines = products.iter().zip(pieces);
+    let lines = lines.map(|(product, words)| format!("{}\t{words}\n", product.id));
+    lines.collect()
+}
+
+fn then_add(outcome: Outcome, following: &str) -> Outcome {
+    let (next, rest) = following.split_once('\n').unwrap_or((following, ""));
+    let (id, words) = next.split_once('\t').unwrap_or((next, ""));
+    let add = Command::start("cart.add").with(slots::PRODUCT, id);
+    outcome.then(add.with(FOLLOWING, rest).with_text(words))
 }
 
 /// The earlier purchase to repeat, when that is what the shopper asks for.
@@ -114,7 +134,8 @@ async fn bought_before(errand: &Errand<'_>) -> Step<Option<Item>> {
     );
     let last_time = pattern!(r"(?i)上次|上回|last (time|order)");
     let words = errand.words();
-    let again = errand.slot(slots::DETAIL) == Some("again");
+    let again = errand.slot(slots::DETAIL) == Some("again")
+        || pattern!(r"(?:上次|上回|之前|以前)买[的过].*再").is_match(&words);
     let named = errand
         .slot(slots::THING)
         .or(errand.slot(slots::ORDER))
@@ -215,7 +236,15 @@ async fn products_meant(
         Meant::Named(product) => return Ok((currency, vec![product.clone()])),
         Meant::Implied(product) if !names_a_thing => return Ok((currency, vec![product.clone()])),
         Meant::Several(products) if !names_a_thing || is_named(&clause, &seen) => {
-            match mention::closest(&errand.text, &products)[..] {
+            let mut closest = mention::closest(&errand.text, &products);
+            let has_the_options = |product: &&Product| {
+                let mut variants = product.variants.iter();
+                variants.any(|variant| wanted::names_any(&errand.text, &variant.options))
+            };
+            if closest.iter().any(has_the_options) {
+                closest.retain(has_the_options);
+            }
+            match closest[..] {
                 [only] => return Ok((currency, vec![only.clone()])),
                 ref several => which_product(errand, several, currency)?,
             }
@@ -238,17 +267,27 @@ fn is_named(text: &str, seen: &Seen<'_>) -> bool {
 
 /// The products of "the first and the third".
 fn each_named(text: &str, seen: &Seen<'_>) -> Option<Vec<Product>> {
-    let named = mention::resolve_all(text, seen)
-        .0
-        .into_iter()
-        .map(|meant| match meant {
+    let all_named = |meant: Vec<Meant>| {
+        let named = meant.into_iter().map(|meant| match meant {
             Meant::Named(product) => Some(product.clone()),
             _ => None,
         });
-    let joined = pattern!(r"(?i)[和跟、都&]|还有|\band\b").is_match(text);
-    named
-        .collect::<Option<Vec<_>>>()
-        .filter(|products| joined && products.len() > 1)
+        let mut products: Vec<Product> = named.collect::<Option<_>>()?;
+        products.dedup_by(|one, other| one.id == other.id);
+        (products.len() > 1).then_some(products)
+    };
+    let pieces = pieces(text);
+    if pieces.len() < 2 && !text.contains('都') {
+        return None;
+    }
+    let by_piece = pieces.iter().map(|piece| mention::resolve(piece, seen).0);
+    all_named(mention::resolve_all(text, seen).0).or_else(|| all_named(by_piece.collect()))
+}
+
+fn pieces(text: &str) -> Vec<&str> {
+    pattern!(r"(?i)[和跟、&]|还有|\band\b")
+        .split(text)
+        .collect()
 }
 
 fn which_product(errand: &Errand<'_>, products: &[&Product], currency: Currency) -> Step {

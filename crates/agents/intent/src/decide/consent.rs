@@ -84,13 +84,15 @@ pub fn is_given(clause: &Clause, flow: &str, reader: Reader<'_>) -> bool {
 
 /// Whether it names an order or a product that the proposal does not.
 pub fn names_something_else(clause: &Clause, context: &Context) -> bool {
+    let things = clause
+        .things
+        .iter()
+        .map(|thing| &clause.plain.text[thing.bytes.clone()]);
+    let mut names = things.chain(clause.plain.order.as_deref());
+    names.any(|name| !is_proposed(name, context))
+}
+
+pub fn is_proposed(name: &str, context: &Context) -> bool {
     let proposal = text::normalize(&context.situation.proposal);
-    clause
-        .plain
-        .order
-        .as_ref()
-        .is_some_and(|order| !proposal.contains(&order.to_lowercase()))
-        || clause.things.iter().any(|thing| {
-            !proposal.contains(clause.plain.text[thing.bytes.clone()].trim_end_matches('s'))
-        })
+    proposal.contains(name.to_lowercase().trim_end_matches('s'))
 }

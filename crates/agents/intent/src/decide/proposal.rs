@@ -2,6 +2,7 @@
 
 use protocol::bus::Command;
 use protocol::bus::command::Kind;
+use tools::slots::{NOT_THING, THING};
 
 use super::consent::{self, RESERVATIONS};
 use super::{carrying, commands_for};
@@ -64,10 +65,27 @@ pub async fn answer(reader: Reader<'_>, message: &Message, flow: &str) -> Option
         }
     }
     let command = match kind_of(reader, whole, flow)? {
-        Kind::Correct => carrying(reader, Kind::Correct, whole, flow),
+        Kind::Correct => correction(reader, whole, flow),
         kind => Command::of(kind),
     };
     Some(vec![command])
+}
+
+/// In "the shirt stays, I meant the lamp", the thing that is not proposed is the one meant.
+fn correction(reader: Reader<'_>, clause: &Clause, flow: &str) -> Command {
+    let command = carrying(reader, Kind::Correct, clause, flow);
+    let things = clause
+        .things
+        .iter()
+        .map(|thing| &clause.plain.text[thing.bytes.clone()]);
+    let (proposed, others): (Vec<_>, Vec<_>) =
+        things.partition(|thing| consent::is_proposed(thing, reader.context));
+    match (&proposed[..], &others[..]) {
+        ([old, ..], [new]) if clause.cues.has(Cue::Correction) && is_about_an_order(flow) => {
+            command.with(THING, *new).with(NOT_THING, *old)
+        }
+        _ => command,
+    }
 }
 
 /// What a message that is not consent does to the proposal.
