@@ -27,6 +27,7 @@ pub enum Cue {
     General,
     Question,
     Preamble,
+    Compares,
     Negation,
     Forbids,
     Correction,

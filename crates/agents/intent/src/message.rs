@@ -119,19 +119,8 @@ impl Message {
                 _ if group.members.len() == self.parts.len() => self.whole.clone(),
                 _ => reader.read(&self.text_of(&group.members)).await,
             };
-            // A story sways the reading of the whole.
-            let core = Vec::from_iter(
-                group
-                    .members
-                    .iter()
-                    .copied()
-                    .filter(|&member| !self.is_background(member)),
-            );
-            match core[..] {
-                _ if core.is_empty() || core.len() == group.members.len() => {}
-                [only] => clause.read_as(&self.parts[only].clause),
-                _ => clause.read_as(&reader.read(&self.text_of(&core)).await),
-            }
+            self.read_without_story(&mut clause, &group.members, reader)
+                .await;
             // A condition changes what its neighbour means, so only the whole can be trusted.
             if !(clause.cues.has(Cue::Suppose) && clause.intent == POLICY) {
                 let odds =
@@ -178,7 +167,13 @@ impl Message {
                 return rest;
             }
         }
-        self.whole.clone()
+        let (mut whole, all) = (self.whole.clone(), Vec::from_iter(0..self.parts.len()));
+        self.read_without_story(&mut whole, &all, reader).await;
+        if whole.is_request() {
+            whole
+        } else {
+            self.whole.clone()
+        }
     }
 
     /// The clauses that ask for something, with those that make one request put together.
@@ -244,7 +239,7 @@ impl Message {
         clause.is_request()
             && clause.confidence > least
             && !clause.is_negated()
-            && !self.is_a_grumble(index)
+            && !self.only_sounds_like_a_request(index)
     }
 
     fn belongs(&self, index: usize, head: &Clause, joint: Joint) -> bool {
@@ -320,7 +315,7 @@ impl Message {
             .for_each(|group| group.members.sort_unstable());
     }
 
-    fn text_of(&self, members: &[usize]) -> String {
+    pub fn text_of(&self, members: &[usize]) -> String {
         let text_of_run = |run: &[usize]| {
             &self.whole.typed
                 [self.parts[run[0]].bytes.start..self.parts[run[run.len() - 1]].bytes.end]

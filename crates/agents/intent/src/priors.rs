@@ -21,6 +21,7 @@ pub fn odds<'a>(
     let has_no_subject = !names_a_product && !cues.has(Cue::Points) && !context.has_products;
     let has_no_shop_word = has_no_subject && named.is_none() && !cues.has(Cue::Order);
     let is_only_a_name = cues.only_name(things, &[]);
+    let compares = cues.has(Cue::Compares) && things.len() + usize::from(context.has_products) > 1;
     let rules_one_out = cues.any(&[Cue::Excludes, Cue::Rejects]);
     let refused: Vec<_> = cues.refused().collect();
     let (active, topic) = (context.active(), context.topic());
@@ -49,6 +50,7 @@ pub fn odds<'a>(
             RESUME if !context.situation.other_flows.is_empty() => 3.0,
             OUT_OF_SCOPE if names_a_product || context.question().is_some() => 0.3,
             OUT_OF_SCOPE if has_no_shop_word && !is_waiting => 2.5,
+            COMPARE if compares => 12.0,
             ASK | COMPARE if has_no_subject => 0.4,
             POLICY if is_hypothetical => 5.0,
             POLICY if is_general && !names_a_product => 4.0,

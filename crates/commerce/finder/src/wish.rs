@@ -82,6 +82,10 @@ impl Wish {
         shown: &[Arc<Listing>],
         meant: Option<&Arc<Listing>>,
     ) -> Self {
+        if ask == Ask::Refine && heard.in_passing && !self.kinds.is_empty() {
+            let kinds = heard.kinds.drain(..);
+            heard.asides.extend(kinds.map(|(kind, _)| kind.to_string()));
+        }
         let compared = meant.map_or(shown, std::slice::from_ref);
         let is_about = |listing: &Listing| heard.kinds.iter().all(|(kind, _)| listing.is_a(kind));
         let like = compared

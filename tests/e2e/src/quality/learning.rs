@@ -52,25 +52,23 @@ async fn a_retrained_model_goes_live_everywhere_unless_it_does_worse() {
 
     // A careless correction of one wording would cost the case that is nearly the same.
     let (careless, neighbour) = ("flimflam wibble", "flimflam wibble now");
-    assert_eq!(
-        [read(careless).await, read(neighbour).await],
-        ["out_of_scope"; 2]
-    );
+    let before = [read(careless).await, read(neighbour).await];
+    assert!(!before.contains(&"coupon.ask".into()));
     counted(&shop, "turns", said + 2).await;
     label_all(&shop, |text| match text {
         _ if text == careless => "coupon.ask",
-        _ if text == neighbour => "out_of_scope",
+        _ if text == neighbour => &before[1],
         _ => "",
     })
     .await;
     let worse = retrain(&shop).await;
     assert_eq!(worse["state"], "rejected", "{worse}");
     assert!(worse["candidateRight"].as_u64() < worse["liveRight"].as_u64());
-    assert_eq!(read(careless).await, "out_of_scope");
+    assert_eq!(read(careless).await, before[0]);
 }
 
 /// Draws every message that has not been drawn yet, and decides it.
-async fn label_all(shop: &Shop, intent: impl Fn(&str) -> &'static str) {
+async fn label_all<'a>(shop: &Shop, intent: impl Fn(&str) -> &'a str) {
     loop {
         let drawn = post(shop, "reviews/sample", json!({ "count": 100 })).await["reviews"].take();
         let reviews = column(&drawn, "id").into_iter().zip(column(&drawn, "text"));

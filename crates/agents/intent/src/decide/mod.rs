@@ -14,7 +14,7 @@ use tools::slots::{DETAIL, THING};
 pub use self::consent::YesWords;
 use crate::clause::{Clause, Reader};
 use crate::cues::Cue;
-use crate::labels::{COMPLAINT, DANGER, FIND, PROBLEM, RETURN, is_shopping};
+use crate::labels::{COMPLAINT, DANGER, FIND, PROBLEM, RETURN, is_about_an_order, is_shopping};
 use crate::message::Message;
 use crate::slots;
 
@@ -70,6 +70,12 @@ async fn commands_for(reader: Reader<'_>, message: &Message) -> Vec<Command> {
         }
         if command.name == FIND && !unwanted.is_empty() {
             command = command.with(tools::slots::UNWANTED, unwanted.join(", "));
+        }
+        if is_about_an_order(&command.name)
+            && reader.context.has_orders
+            && message.names_things_in_passing(clause)
+        {
+            command.slots.remove(THING);
         }
         let background = message.background(clause);
         if is_shopping(&command.name) && !background.is_empty() {

@@ -105,6 +105,10 @@ fn kind_of(reader: Reader<'_>, clause: &Clause, flow: &str) -> Option<Kind> {
         }
         NO | NEGATION => Kind::Decline,
         STOP => Kind::Stop,
+        // "Don't order it" is about the order proposed, and no earlier one.
+        CANCEL if flow == PLACE && !consent::names_something_else(clause, reader.context) => {
+            Kind::Decline
+        }
         _ if clause.withdraws() && flow != REFUND || clause.is_bare_cancel() && flow != CANCEL => {
             Kind::Decline
         }

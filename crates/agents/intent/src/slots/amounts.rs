@@ -73,7 +73,7 @@ pub fn budget(text: &str) -> Budget {
                 max: times(1.0 + LEEWAY),
             };
         } else if is_money
-            || pattern!(r"(?:budget|spend|afford|预算|价位|只有).{0,8}$").is_match(before)
+            || pattern!(r"(?:budget|spend|afford|(?:stops|capped) at|limit is|scraped together|saved up|covers|预算|价位|只有|压到|降到|加到|控制在|攒了|别过).{0,8}$").is_match(before)
             || pattern!(r"^(?:的?预算|价位|budget|to spend)").is_match(after)
         {
             budget.max = Some(first);

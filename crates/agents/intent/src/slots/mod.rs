@@ -42,7 +42,7 @@ pub fn of(clause: &Clause, intent: &str, today: Date) -> BTreeMap<String, String
     // Beside a long account of the fault, the one word that asks for a repair weighs too little.
     let wants_a_repair = intent == PROBLEM
         && !clause.cues.refuses(PROBLEM)
-        && pattern!(r"\brepair(?:ed)?\b|[报维返送]修").is_match(plain);
+        && pattern!(r"\brepair(?:ed)?\b|[报维返送]修|修一下|修修").is_match(plain);
     let detail = wants_a_repair.then_some("repair").or(clause.detail(intent));
     set(slots::DETAIL, detail.map(String::from));
     if labels::is_about_an_order(intent) {

@@ -36,6 +36,8 @@ static MIGHT_AS_WELL: LazyLock<Regex> =
 pub struct Heard {
     /// The kinds asked for, with the words that named each.
     pub kinds: Vec<(Arc<str>, String)>,
+    /// Whether those are named only in passing, as in "it has to work with a stylus".
+    pub in_passing: bool,
     /// Purposes and leanings.
     pub needs: Vec<Arc<str>>,
     pub limits: Vec<Limit>,
@@ -74,6 +76,7 @@ impl Heard {
         if self.kinds.is_empty() && !whole.kinds.is_empty() {
             return Self {
                 limits: self.limits,
+                in_passing: true,
                 ..whole
             };
         }
@@ -180,6 +183,7 @@ impl Heard {
             self.asides
                 .extend(named.drain(..).map(|(kind, ..)| kind.to_string()));
         }
+        self.in_passing = named.iter().all(|(.., aside, _)| *aside);
         // "My phone is old, I need a charger" ends on what is wanted. "A suitcase, carry-on size"
         // narrows it, and "a laptop, a computer for work" does not widen it.
         for (id, said, _, joined) in named {

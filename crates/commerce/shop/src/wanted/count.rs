@@ -17,8 +17,8 @@ const NAMING: &[&str] = &[
 /// After these, a number with no measure word is a quantity.
 const COUNTING: &[&str] = &[
     "add", "buy", "take", "get", "want", "need", "order", "put", "me", "it", "that", "to", "just",
-    "only", "remove", "by", "quantity", "qty", "x", "another", "keep", "have", "like", "grab",
-    "chuck", "throw", "toss", "stick", "pop", "bung", "成", "为", "量", "到",
+    "only", "remove", "by", "quantity", "qty", "x", "another", "keep", "have", "like", "so",
+    "grab", "chuck", "throw", "toss", "stick", "pop", "bung", "成", "为", "量", "到",
 ];
 const NAMED_COUNTS: [(&[&str], u32); 4] = [
     (&["acouple", "俩"], 2),
