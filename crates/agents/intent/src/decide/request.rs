@@ -54,6 +54,15 @@ pub fn command(reader: Reader<'_>, clause: &Clause) -> Command {
         {
             start(reader, clause, VIEW)
         }
+        // Whoever has seen no products and gives a budget has not chosen yet.
+        CART_ADD
+            if !reader.context.has_products
+                && clause.cues.actions().next().is_none()
+                && slots::of(clause, FIND, reader.context.today)
+                    .contains_key(tools::slots::BUDGET_MAX) =>
+        {
+            start(reader, clause, FIND)
+        }
         intent => unsure(reader, clause).unwrap_or_else(|| start(reader, clause, intent)),
     }
 }
