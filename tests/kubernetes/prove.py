@@ -99,6 +99,11 @@ def apply_overlays(
         redis=f"rediss://:{password['redis-server-default']}@redis:6379",
         database=f"postgres://floorwalker:{password['postgres-floorwalker']}@postgres/floorwalker?sslmode=verify-full",
     )
+    # One NATS node stands in for the managed cluster.
+    settings = overlays / "managed/kustomization.yaml"
+    settings.write_text(
+        settings.read_text().replace("NATS_REPLICAS=3", "NATS_REPLICAS=1")
+    )
     cluster = Cluster(folder, certificates, logs)
     trial = apply(cluster, overlays / "trial")
     cluster.kubectl(

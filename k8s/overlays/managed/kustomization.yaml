@@ -13,6 +13,7 @@ configMapGenerator:
     behavior: merge
     literals:
       - FLOORWALKER_PUBLIC_URL=https://help.shop.example
+      # 1 if NATS is a single node, which refuses more.
       - FLOORWALKER_NATS_REPLICAS=3
       - FLOORWALKER_REDIS_CLUSTER=false
 patches:
