@@ -58,9 +58,10 @@ impl Plain {
                 return found[0].to_owned();
             }
             let id = id.trim_matches(['#', ' ']).to_uppercase();
-            if *self.order.get_or_insert_with(|| id.clone()) != id
-                && !self.more_orders.contains(&id)
-            {
+            let first = self.order.get_or_insert_with(|| id.clone());
+            // One of another shape is a parcel's or a taxpayer's number.
+            let shape = |id: &str| id.replace(|c: char| c.is_ascii_digit(), "0");
+            if *first != id && shape(first) == shape(&id) && !self.more_orders.contains(&id) {
                 self.more_orders.push(id);
             }
             format!("{introduction} {ORDER}")
