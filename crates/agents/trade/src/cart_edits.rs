@@ -222,7 +222,7 @@ async fn edit(errand: &Errand<'_>, line: &Line, product: &Product, detail: &str)
     // "Swap it for one in blue" is no quantity.
     let swaps = pattern!(r"(?i)换|swap|switch|different").is_match(&errand.text);
     let count = count.filter(|count| !((swaps || names_another) && count.number() == 1));
-    let keeps_some = pattern!(r"(?i)[留只]|\b(?:keep|only)\b").is_match(&errand.text);
+    let keeps_some = pattern!(r"(?i)留|只[要买]|\b(?:keep|only)\b").is_match(&errand.text);
     let name = errand.name(&line.item);
     let quantity = match (detail, count) {
         _ if names_another || errand.tapped(product).is_some() => {

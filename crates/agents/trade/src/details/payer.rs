@@ -96,7 +96,7 @@ fn read_title(text: &str) -> Option<String> {
 /// Rules out talk about a title, such as "it is wrong" or "my company".
 fn is_a_title(title: &str) -> bool {
     let talk = pattern!(
-        r"(?i)[我错吗么]|^[个一张开要想给的了这那得]|[走报用找]公司$|不对|发票|^(?:个人|公司|单位|企业)|\b(?:i|my|our|wrong|incorrect|misspelt|misspelled|invoice|personal|what)\b|^(?:a|the) company$"
+        r"(?i)[我错吗么]|^[个一张开要想给的了]|^[这那][个张是]|[走报用找]公司$|不对|发票|^(?:个人|公司|单位|企业)|\b(?:i|my|our|wrong|incorrect|misspelt|misspelled|invoice|personal|what)\b|^(?:a|the) company$"
     );
     title.chars().count() >= 2 && title.contains(char::is_alphabetic) && !talk.is_match(title)
 }
@@ -131,6 +131,7 @@ mod tests {
             ("公司抬头换成个人", "", "", Some(false)),
             ("make it out to Ann Lee please", "Ann Lee", "", None),
             ("personal, Ann Lee", "Ann Lee", "", Some(false)),
+            ("抬头是得润文具有限公司", "得润文具有限公司", "", Some(true)),
             ("这张得走公司", "", "", Some(true)),
             ("发票抬头写错了", "", "", None),
             ("the title is wrong", "", "", None),
