@@ -77,8 +77,10 @@ async fn commands_for(reader: Reader<'_>, message: &Message) -> Vec<Command> {
         {
             command.slots.remove(THING);
         }
-        let background = message.background(clause);
-        if is_shopping(&command.name) && !background.is_empty() {
+        if is_shopping(&command.name)
+            && let background = message.background(clause)
+            && !background.is_empty()
+        {
             command = command.with(tools::slots::BACKGROUND, background.join("\n"));
         }
         commands.extend(several::errands(clause, command));
