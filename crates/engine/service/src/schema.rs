@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use sqlx::PgPool;
 
 /// What the migrations leave in the table `schema_version`.
-pub const VERSION: i32 = 1;
+pub const VERSION: i32 = 2;
 const UNDEFINED_TABLE: &str = "42P01";
 
 #[derive(Debug, thiserror::Error)]
