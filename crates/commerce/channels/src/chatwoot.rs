@@ -1,6 +1,6 @@
 //! Chatwoot's agent bot, which holds a conversation only while it is pending.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use axum::{
     Router,
@@ -33,6 +33,7 @@ pub struct Chatwoot {
     url: String,
     token: String,
     secret: String,
+    customer_secret: Option<Secret>,
 }
 
 pub fn routes() -> Router<Arc<Channels>> {
@@ -87,10 +88,12 @@ async fn receive(
             text => (Kind::Ask, text),
         };
         let guest = || format!("{GUEST_PREFIX}{PREFIX}{account}-{number}");
+        let lifetime = channels.runtime.context.settings.token_lifetime;
+        let customer = chatwoot.customer(conversation, lifetime);
         let message = Message {
             channel: Channel::Chatwoot,
             id: id.to_string(),
-            customer_id: customer(conversation).unwrap_or_else(guest),
+            customer_id: customer.unwrap_or_else(guest),
             thread,
             kind,
             text: text.into(),
@@ -98,15 +101,6 @@ async fn receive(
         channels.inbox.accept(message).await.map_err(no_database)?;
     }
     Ok(StatusCode::OK)
-}
-
-/// A visitor can claim any identifier, so it counts only once Chatwoot has checked the shop's signature on it.
-fn customer(conversation: &Value) -> Option<String> {
-    let meta = &conversation["meta"];
-    let identifier = meta["sender"]["identifier"]
-        .as_str()
-        .filter(|_| meta["hmac_verified"] == true);
-    checked_customer(identifier?).ok()
 }
 
 impl Chatwoot {
@@ -122,7 +116,28 @@ impl Chatwoot {
             url: crate::base_url("chatwoot_url", url)?,
             token: Secret::required(&settings.chatwoot_token, "chatwoot_token")?.into(),
             secret: Secret::required(&settings.chatwoot_secret, "chatwoot_secret")?.into(),
+            customer_secret: settings.chatwoot_customer_secret.clone(),
         }))
+    }
+
+    /// The customer whom the shop has signed into this conversation.
+    ///
+    /// Nothing on the contact counts. A visitor can be merged into another's contact by giving their e-mail address, and
+    /// then has its identifier and attributes. `hmac_verified` says only that some identifier was once checked.
+    fn customer(&self, conversation: &Value, lifetime: Duration) -> Option<String> {
+        let attributes = &conversation["custom_attributes"];
+        let id = match &attributes["floorwalker_customer"] {
+            Value::Number(id) => id.to_string(),
+            id => id.as_str()?.into(),
+        };
+        let signed = attributes["floorwalker_signature"]
+            .as_str()
+            .unwrap_or_default();
+        let secret = self.customer_secret.as_ref().map_or("", Secret::expose);
+        signature::verify_within(lifetime, secret, signed, id.as_bytes(), Timestamp::now())
+            .inspect_err(|cause| tracing::warn!(%cause, "a Chatwoot conversation names a customer, and is taken for a guest's"))
+            .ok()?;
+        checked_customer(&id).ok()
     }
 
     /// Chatwoot signs as we do, in two headers.

@@ -41,6 +41,9 @@ pub struct Connections {
     /// The agent bot's webhook secret.
     #[arg(long)]
     pub chatwoot_secret: Option<Secret>,
+    /// What the shop signs a conversation's customer with. Without it, everybody in Chatwoot is a guest.
+    #[arg(long, value_parser = key)]
+    pub chatwoot_customer_secret: Option<Secret>,
 
     /// The `customer` of a Kuaidi100 account.
     #[arg(long)]

@@ -3,12 +3,14 @@
 //! A signature is `t=<Unix seconds>,v1=<hex HMAC-SHA256 of "<seconds>.<body>">`. While a secret is being rotated,
 //! `secrets` lists several with commas: each adds a `v1`, and any one verifies.
 
+use std::time::Duration;
+
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
 use sha2::Sha256;
 
 pub const HEADER: &str = "floorwalker-signature";
-const MAX_AGE_SECONDS: u64 = 300;
+const MAX_AGE: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SignatureError {
@@ -16,8 +18,8 @@ pub enum SignatureError {
     Malformed,
     #[error("the signature does not match")]
     Wrong,
-    #[error("the signature's time is more than {MAX_AGE_SECONDS} seconds from ours")]
-    Stale,
+    #[error("the signature's time is more than {0} seconds from ours")]
+    Stale(u64),
 }
 
 pub fn sign(secrets: &str, body: &[u8], now: Timestamp) -> String {
@@ -28,6 +30,16 @@ pub fn sign(secrets: &str, body: &[u8], now: Timestamp) -> String {
 }
 
 pub fn verify(
+    secrets: &str,
+    header: &str,
+    body: &[u8],
+    now: Timestamp,
+) -> Result<(), SignatureError> {
+    verify_within(MAX_AGE, secrets, header, body, now)
+}
+
+pub fn verify_within(
+    max_age: Duration,
     secrets: &str,
     header: &str,
     body: &[u8],
@@ -46,8 +58,8 @@ pub fn verify(
     if !macs(secrets, seconds, body).any(matches) {
         return Err(SignatureError::Wrong);
     }
-    if now.as_second().abs_diff(seconds) > MAX_AGE_SECONDS {
-        return Err(SignatureError::Stale);
+    if now.as_second().abs_diff(seconds) > max_age.as_secs() {
+        return Err(SignatureError::Stale(max_age.as_secs()));
     }
     Ok(())
 }
@@ -94,7 +106,7 @@ mod tests {
         );
         assert_eq!(
             verify("secret", &header, b"{}", days_ago(0)),
-            Err(SignatureError::Stale)
+            Err(SignatureError::Stale(300))
         );
         assert_eq!(
             verify("secret", "t=1", b"{}", days_ago(1)),
