@@ -36,7 +36,7 @@ export async function everySectionThatARoleSeesLoads(visit) {
       assert.deepEqual(await page.getByRole("alert").allInnerTexts(), [], page.url());
     }
   }
-  assert.deepEqual(seen, { agent: 6, admin: 10 });
+  assert.deepEqual(seen, { agent: 7, admin: 11 });
 }
 
 /** @type {Test} */

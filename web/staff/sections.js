@@ -14,6 +14,7 @@ import { knowledge } from "./views/knowledge.js";
 import { queueList } from "./views/queue.js";
 import { reviews } from "./views/reviews.js";
 import { searchList } from "./views/search.js";
+import { task, taskList } from "./views/tasks.js";
 import { ticket } from "./views/ticket.js";
 
 /**
@@ -28,6 +29,7 @@ import { ticket } from "./views/ticket.js";
 /** @type {Record<string, Section>} */
 const OF_A_SHOP = {
   approvals: { title: t("Approvals", "工单审批"), icon: "stamp", role: "agent", list: approvalList, view: ticket },
+  tasks: { title: t("Tasks", "待办变更"), icon: "box", role: "agent", list: taskList, view: task },
   conversations: {
     title: t("Conversations", "会话记录"),
     icon: "chat",

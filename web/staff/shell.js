@@ -17,14 +17,16 @@ import { SECTIONS } from "./sections.js";
 import { newPasswordField } from "./views/accounts.js";
 import { TO_DECIDE } from "./views/approvals.js";
 
-/** @import { CaseList, TicketList } from "api" */
+/** @import { CaseList, TaskList, TicketList } from "api" */
 
 const COUNT_EVERY_MS = 5000;
 const MOST_COUNTED = 99;
 
 export function workbench() {
   /** @type {Record<string, HTMLElement>} */
-  const counts = { queue: h("span", { class: "count" }), approvals: h("span", { class: "count" }) };
+  const counts = Object.fromEntries(
+    ["queue", "approvals", "tasks"].map((name) => [name, h("span", { class: "count" })]),
+  );
   const entries = Object.entries(SECTIONS)
     .filter(([, { role }]) => may(role))
     .map(([name, section]) =>
@@ -47,13 +49,14 @@ export function workbench() {
 
 /** @param {Record<string, HTMLElement>} counts */
 async function countWork(counts) {
-  /** @type {[CaseList, TicketList]} */
-  const [{ waiting }, { tickets }] = await Promise.all([
+  /** @type {[CaseList, TicketList, TaskList]} */
+  const [{ waiting }, { tickets }, tasks] = await Promise.all([
     api.get("/v1/staff/cases"),
     site.shop ? api.get("/v1/staff/tickets", { state: TO_DECIDE, limit: MOST_COUNTED + 1 }) : { tickets: [] },
+    site.shop ? api.get("/v1/staff/tasks") : { waiting: 0 },
   ]);
   /** @type {Record<string, number>} */
-  const found = { queue: waiting, approvals: tickets.length };
+  const found = { queue: waiting, approvals: tickets.length, tasks: tasks.waiting };
   for (const [name, element] of Object.entries(counts)) {
     const count = found[name] ?? 0;
     fill(element, count > MOST_COUNTED ? `${MOST_COUNTED}+` : count > 0 && count);
@@ -85,7 +88,7 @@ function ownAccount() {
 
 function changePassword() {
   const old = h("input", { name: "oldPassword", type: "password", required: true, autocomplete: "current-password" });
-  const fields = [field(t("Present password", "当前密码"), old), newPasswordField("newPassword", true)];
+  const fields = [field(t("Present password", "当前密码"), old), newPasswordField("newPassword")];
   ask({ title: t("Change password", "修改密码"), fields }, async (values) => {
     begin(await api.post("/v1/staff/me/password", values));
     toast(t("Your password has been changed.", "密码已修改。"));

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use servers::{DataDir, OPERATOR, Program};
 use service::{Secret, Settings, private::ORCHESTRATOR, schema};
-use shop_settings::ShopSettings;
+use shop_settings::{BackEnd, ShopSettings};
 
 use crate::attach::attach;
 
@@ -40,6 +40,7 @@ pub async fn run(mut settings: Settings) -> Result<()> {
     visit.check("settings", async { files(&settings) }).await;
     visit.check("address", async { address(&settings) }).await;
     visit.check("refunds", async { refunds(&settings) }).await;
+    visit.check("changes", async { changes(&settings) }).await;
 
     let all = [Program::Nats, Program::Redis, Program::Postgres];
     let _servers = match settings.data_dir.is_dir() {
@@ -93,6 +94,17 @@ fn refunds(settings: &Settings) -> Result<String> {
         return Ok("refund_webhook_url is not set, so no approved refund is posted".into());
     }
     Secret::required(&settings.refund_webhook_secret, "refund_webhook_secret")?;
+    Ok("the webhook has a secret; it was not called".into())
+}
+
+fn changes(settings: &Settings) -> Result<String> {
+    let settings: ShopSettings = settings.section()?;
+    if settings.shop != BackEnd::BuiltIn {
+        return Ok("the outside shop takes them itself".into());
+    } else if settings.change_webhook_url.is_none() {
+        return Ok("change_webhook_url is not set, so each is a task for staff".into());
+    }
+    Secret::required(&settings.change_webhook_secret, "change_webhook_secret")?;
     Ok("the webhook has a secret; it was not called".into())
 }
 

@@ -6,9 +6,11 @@ mod errors;
 mod identity;
 mod insight;
 mod memory;
+mod news;
 mod photos;
 mod selling;
 mod staff_service;
+mod tasks;
 mod tickets;
 mod webhook;
 
@@ -96,7 +98,9 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let mut api = Api::default();
     api.merge(web_pages(&front.runtime.context.settings)?);
     selling::add(&mut api, &front).await?;
-    tickets::add(&mut api, &front)?;
+    tickets::add(&mut api, &front);
+    tasks::add(&mut api, &front);
+    news::start(&front)?;
     insight::add(&mut api, &front);
     memory::add(&mut api, &front);
     photos::add(&mut api, &front);

@@ -1,6 +1,7 @@
 //! The background jobs. Each does one bounded, repeat-safe round at a time, so any number of workers may run.
 
 mod alerts;
+mod changes;
 mod codes;
 mod documents;
 mod jobs;
@@ -94,6 +95,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let (gate, registry) = (Gate::new(&context, store.clone()), tools::registry());
     let records = PgShop::new(database.clone());
     let payer = Payer::new(&settings, demo)?;
+    let change_webhook = changes::webhook(&settings)?;
     let code_webhook = codes::webhook(&settings.connections)?;
     let carriers = carriers::Carriers::new(&settings.connections, &store.policy.time_zone)?;
     let tracking_interval = settings.connections.tracking_interval;
@@ -116,6 +118,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         bridge.check_database().await?;
         outside::add_jobs(&mut jobs, &context, bridge, settings.shop_sync_every);
     } else {
+        changes::add_jobs(&mut jobs, &store.notices, change_webhook.as_ref());
         jobs.every(SECOND, "pay refunds", || {
             payer.pay_due(&records, Timestamp::now())
         });

@@ -48,6 +48,7 @@ impl Rig {
             let (pool, policy) = (shop.pool().clone(), policy.clone());
             let store = Store {
                 passes: shop::postgres::passes::Passes::new(pool.clone()),
+                notices: shop::postgres::notices::Notices::new(pool.clone()),
                 shop: Arc::new(shop),
                 policy,
                 outside_timeout: None,

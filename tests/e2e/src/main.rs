@@ -5,6 +5,7 @@ extern crate harness;
 mod access;
 mod carriers;
 mod catalogue;
+mod changes;
 mod channels;
 mod clusters;
 mod consent;

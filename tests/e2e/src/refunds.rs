@@ -13,20 +13,13 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use shop::signature;
 
-use crate::harness::{NO_ENCODER, Process, Shop, Shopper, eventually, free_address, http};
+use crate::harness::{NO_ENCODER, Process, Shop, Shopper, eventually, free_address};
 
 const SECRET: &str = "a-secret-for-the-refund-webhook";
 
 /// Calls the staff's ticket API. With a body it is a POST.
 pub async fn staff(shop: &Shop, path: &str, body: Option<Value>) -> (u16, Value) {
-    let url = format!("{}/v1/staff/tickets{path}", shop.url);
-    let request = body.map_or_else(|| http().get(&url), |body| http().post(&url).json(&body));
-    let response = request
-        .bearer_auth(shop.data.secret("staff-key").unwrap())
-        .send()
-        .await
-        .unwrap();
-    (response.status().as_u16(), response.json().await.unwrap())
+    shop.as_staff(&format!("tickets{path}"), body).await
 }
 
 pub async fn step(shop: &Shop, id: &str, step: &str) -> (u16, Value) {

@@ -15,7 +15,7 @@ import { askingButton } from "../questions.js";
 const MIN_PASSWORD_CHARS = 12;
 
 /** @type {import("../router.js").View} */
-export function accounts() {
+export function accounts(route) {
   /**
    * @param {StaffAccountList} list
    * @param {() => Promise<void>} refresh
@@ -29,7 +29,7 @@ export function accounts() {
       );
     const add = askingButton(
       { title: t("Add an account", "添加账号"), look: "primary" },
-      () => [name(), roleField("agent"), newPasswordField("password", true)],
+      () => [name(), roleField("agent"), newPasswordField("password")],
       (values) => api.post("/v1/staff/accounts", values).then(refresh),
     );
     const purpose = t(
@@ -44,28 +44,26 @@ export function accounts() {
       ),
     ];
   };
-  return live(() => api.get("/v1/staff/accounts"), draw);
+  return live(() => api.get("/v1/staff/accounts"), draw, { pollUntil: route.signal });
 }
 
-/**
- * @param {string} name
- * @param {boolean} required
- */
-export function newPasswordField(name, required) {
+/** @param {string} name */
+export function newPasswordField(name) {
   const input = h("input", {
     name,
     type: "password",
-    required,
+    required: true,
     minlength: MIN_PASSWORD_CHARS,
     autocomplete: "new-password",
   });
-  const label = required ? t("New password", "新密码") : t("New password (optional)", "新密码（选填）");
-  return field(label, input, t(`At least ${MIN_PASSWORD_CHARS} characters.`, `至少 ${MIN_PASSWORD_CHARS} 个字符。`));
+  const hint = t(`At least ${MIN_PASSWORD_CHARS} characters.`, `至少 ${MIN_PASSWORD_CHARS} 个字符。`);
+  return field(t("New password", "新密码"), input, hint);
 }
 
-/** @param {string} role */
-function roleField(role) {
-  return field(t("Role", "角色"), select({ name: "role" }, options(ROLES), role));
+/** @param {string} [chosen] Without it, one has to be chosen. */
+function roleField(chosen = "") {
+  const roles = select({ name: "role", required: true }, [["", ""], ...options(ROLES)], chosen);
+  return field(t("Role", "角色"), roles);
 }
 
 /**
@@ -74,15 +72,19 @@ function roleField(role) {
  */
 function row({ name, role }, refresh) {
   const address = path`/v1/staff/accounts/${name}`;
-  const change = askingButton(
-    { title: t("Change", "修改"), look: "small" },
-    () => [
-      h("p", {}, t(`${name} will have to sign in again.`, `修改后 ${name} 需要重新登录。`)),
-      roleField(role),
-      newPasswordField("password", false),
-    ],
-    (values) => api.post(address, values).then(refresh),
-  );
+  /**
+   * Each dialog sends one field, which starts empty. So a page that is out of date writes nothing of its own back.
+   * @param {string} title
+   * @param {() => HTMLElement} only
+   */
+  const change = (title, only) =>
+    askingButton(
+      { title, look: "small" },
+      () => [h("p", {}, t(`${name} will have to sign in again.`, `修改后 ${name} 需要重新登录。`)), only()],
+      (values) => api.post(address, values).then(refresh),
+    );
+  const changeRole = change(t("Change role", "修改角色"), roleField);
+  const resetPassword = change(t("Reset password", "重置密码"), () => newPasswordField("password"));
   const remove = askingButton(
     { title: t("Remove", "删除"), look: "small danger" },
     () => h("p", {}, t(`${name} will be signed out for good.`, `${name} 将无法再登录。`)),
@@ -91,6 +93,6 @@ function row({ name, role }, refresh) {
   return [
     h("a", { href: link("audit", [], { staff: name }) }, name),
     words(ROLES, role),
-    name !== me().name && rowActions(change, remove),
+    name !== me().name && rowActions(changeRole, resetPassword, remove),
   ];
 }

@@ -11,6 +11,14 @@ import { askForTicket } from "./new-ticket.js";
 
 /** @import { Order, OrderTicket } from "api" */
 
+/** @type {import("../../shared/codes.js").Codes} */
+const WAREHOUSE = {
+  sending: [t("Has not confirmed the change", "尚未确认变更"), "warn"],
+  with_staff: [t("Has not been told of the change", "尚未收到变更"), "warn"],
+  received: [t("Has the change", "已收到变更"), "good"],
+  too_late: [t("Shipped it before the change", "变更前已发货"), "bad"],
+};
+
 /**
  * An order, with where it goes and its tickets.
  * @param {string} id
@@ -30,6 +38,7 @@ export function orderDetails(id) {
       [t("Recipient", "收货人"), `${order.recipient} ${order.phone}`.trim()],
       [t("Address", "地址"), order.address],
       [t("Note", "备注"), order.note],
+      [t("Warehouse", "仓库"), order.warehouse && status(WAREHOUSE, order.warehouse)],
     ]);
     return orderCard(order, delivery, [...order.returns, ...order.refunds].map(ticketLine), h("div", {}, open));
   };

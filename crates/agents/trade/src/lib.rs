@@ -13,6 +13,7 @@ mod item_changes;
 mod orders;
 mod settling;
 mod shelf;
+mod warehouse;
 
 use std::sync::Arc;
 

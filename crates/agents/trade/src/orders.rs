@@ -14,7 +14,10 @@ use tools::{
     slots, which, wording,
 };
 
-use crate::errand::{Errand, Step, Stop};
+use crate::{
+    errand::{Errand, Step, Stop},
+    warehouse,
+};
 
 const MAX_LISTED: usize = 10;
 
@@ -150,7 +153,7 @@ pub async fn view(errand: &Errand<'_>) -> Step {
     let status = status_asked_for(&errand.text);
     let (found, missing) = match which::order(errand, &errand.agent.policy, &orders, |_| true) {
         Pick::One(found) if points || status.is_none() && !plural.is_match(&errand.text) => {
-            return about(errand, found.order, in_full(errand, found.order));
+            return about(errand, found.order, in_full(errand, found.order).await);
         }
         Pick::Several(found) if points => (found, false),
         pick => (Vec::<Found>::new(), matches!(pick, Pick::NeverBought(_))),
@@ -208,7 +211,7 @@ fn status_asked_for(text: &str) -> Option<OrderStatus> {
         .map(|(_, status)| status)
 }
 
-fn in_full(errand: &Errand<'_>, order: &Order) -> Step {
+async fn in_full(errand: &Errand<'_>, order: &Order) -> Step {
     let sale = &order.sale;
     let off = |line: &Line| line.unit_price.minor * i64::from(line.quantity) - line.paid.minor;
     let saved = shop::Money::new(sale.lines.iter().map(off).sum(), sale.total.currency);
@@ -221,12 +224,14 @@ fn in_full(errand: &Errand<'_>, order: &Order) -> Step {
         "address": address(errand, &sale.address)?,
         "note": sale.note,
     });
+    let text = errand.tell("order.full", values)?;
+    let outcome = Outcome::done(warehouse::add_progress(errand, Some(order), text).await?);
     let next = match order.status() {
         OrderStatus::Unpaid => vec![errand.offer("pay", start("order.pay", order))?],
         OrderStatus::Shipped => vec![errand.offer("track", start("shipment.track", order))?],
-        _ => return errand.done("order.full", values),
+        _ => return Ok(outcome),
     };
-    Ok(errand.done("order.full", values)?.offer(next))
+    Ok(outcome.offer(next))
 }
 
 /// Explains that an order can no longer be changed, and offers what is still possible.

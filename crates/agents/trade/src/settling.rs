@@ -1,6 +1,6 @@
 //! Proposing a change with what it costs or refunds, and carrying it out.
 
-use protocol::bus::Command;
+use protocol::bus::{Command, Outcome};
 use serde_json::{Value, json};
 use service::{Outcomes, tools::Tool};
 use shop::{Changed, Line, Order, OrderChange, SaleState};
@@ -9,7 +9,7 @@ use tools::trade::{ChangeOrder, ChangeRequest, ChangeTerms, QuoteChange, SaveAdd
 use crate::{
     checkout,
     errand::{Errand, Step},
-    orders,
+    orders, warehouse,
 };
 
 pub async fn propose(errand: &Errand<'_>, order: &Order, change: OrderChange) -> Step {
@@ -37,10 +37,11 @@ pub async fn apply(errand: &Errand<'_>) -> Step {
     let operation = errand.agent.gate.consented(errand).await?;
     if operation.tool == SaveAddress::NAME {
         let saved = errand.apply::<SaveAddress>().await?;
-        return errand.done(
-            "changed.saved",
-            json!({"address": orders::address(errand, &saved.address)?}),
-        );
+        let values = json!({"address": orders::address(errand, &saved.address)?});
+        let text = errand.tell("changed.saved", values)?;
+        return Ok(Outcome::done(
+            warehouse::add_progress(errand, None, text).await?,
+        ));
     }
     let changed = errand.apply::<ChangeOrder>().await?;
     let terms: ChangeTerms =
@@ -50,6 +51,7 @@ pub async fn apply(errand: &Errand<'_>) -> Step {
         &format!("changed.{}", kind(change)),
         describe(errand, change, &changed)?,
     )?;
+    let lead = warehouse::add_progress(errand, Some(&changed.order), lead).await?;
     let mut outcome = checkout::request_payment(errand, &changed.order, lead).await?;
     if errand
         .agent

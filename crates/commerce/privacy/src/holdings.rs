@@ -103,6 +103,11 @@ pub const HOLDINGS: &[Holding] = &[
         Anonymise("result = result || jsonb_build_object('customer_id', $2, 'sale', anonymous_sale(result -> 'sale'), 'parcels', '[]'::jsonb)")),
     holding("shop_effects", "jsonb_path_exists(result, 'strict $.** ? (@.customer_id == $id)', jsonb_build_object('id', $1), true)", Delete),
 
+    // The warehouse must still hear of a change to an order. With its body gone, staff get it as a task.
+    holding("change_notices", "customer_id = $1 and order_id is not null and done_at is null",
+        Anonymise("customer_id = $2, body = null, task_at = now(), told = true")),
+    own("change_notices"),
+
     // An invoice is a tax record, and the law wants it as it was issued.
     holding("invoices", OF_ORDERS, Keep),
     holding("coupon_uses", OWN, Anonymise("customer_id = $2")),

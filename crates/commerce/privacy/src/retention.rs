@@ -7,6 +7,8 @@ use sqlx::{AssertSqlSafe, PgPool};
 use crate::{ALIAS_PREFIX, Error, Result};
 
 const OPEN_FLOW_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
+/// For that long the webhook is tried. The task for staff stays.
+const NOTICE_BODY_LIFETIME: Duration = Duration::from_secs(3 * 24 * 3600);
 const ROWS_A_STATEMENT: u64 = 10_000;
 
 #[derive(Clone, Copy)]
@@ -36,6 +38,8 @@ pub async fn sweep(database: &PgPool, Lifetimes { history, records }: Lifetimes)
             "customer_id = '', session_id = '', message_id = '', text = coalesce(lesson, ''), reply = '', evidence = ''"),
         ("training", records, "requested_at < now() - $1 and state <> 'live'", DELETE),
         ("operation", records, "proposed_at < now() - $1 and state <> 'confirmed'", DELETE),
+        ("change_notices", NOTICE_BODY_LIFETIME, "at < now() - $1 and body is not null", "body = null"),
+        ("change_notices", records, "at < now() - $1", DELETE),
         ("audit", records, "at < now() - $1", DELETE),
         // The latest row marks how far the filing of tickets has come.
         ("precedents", records, "resolved_at < least(now() - $1, (select max(resolved_at) - interval '1 day' from precedents))", DELETE),

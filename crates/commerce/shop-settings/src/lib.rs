@@ -38,6 +38,13 @@ pub struct ShopSettings {
     /// Signs what is posted to `refund_webhook_url`.
     #[arg(long, value_parser = key)]
     pub refund_webhook_secret: Option<Secret>,
+    /// Where the worker posts the orders and changes that shoppers make in the built-in shop. Without it, each is a task
+    /// for staff.
+    #[arg(long)]
+    pub change_webhook_url: Option<Secret>,
+    /// Signs what is posted to `change_webhook_url`.
+    #[arg(long, value_parser = key)]
+    pub change_webhook_secret: Option<Secret>,
     /// Checks the signatures of carrier events.
     #[arg(long, value_parser = key)]
     pub carrier_secret: Option<Secret>,

@@ -18,6 +18,7 @@ pub mod forecast;
 pub mod imported;
 mod invoice;
 pub mod mention;
+pub mod notice;
 mod order;
 pub mod outside;
 mod parcel;

@@ -6,7 +6,11 @@ use service::{
     Context, Settings,
     tools::{Backend, ToolError, ToolResult},
 };
-use shop::{PgShop, Refusal, Shop, ShopError, policy::Policy, postgres::passes::Passes};
+use shop::{
+    PgShop, Refusal, Shop, ShopError,
+    policy::Policy,
+    postgres::{notices::Notices, passes::Passes},
+};
 use shop_settings::{BackEnd, ShopSettings};
 
 use crate::{connected::Connected, relay::Relay};
@@ -16,6 +20,7 @@ pub struct Store {
     pub shop: Arc<dyn Shop>,
     pub policy: Arc<Policy>,
     pub passes: Passes,
+    pub notices: Notices,
     /// How long a tool may wait for an outside shop: most of its agent's time. `None` for the built-in one.
     pub outside_timeout: Option<Duration>,
 }
@@ -45,6 +50,7 @@ impl Store {
             },
             policy: Arc::new(policy(&context.settings)?),
             passes: Passes::new(context.database.clone()),
+            notices: Notices::new(context.database.clone()),
             outside_timeout,
         })
     }

@@ -129,6 +129,7 @@ async fn store(
         upsert_products(db, catalogue.currency, step).await?;
         progress.inc(step.len() as u64);
     }
+    shop::postgres::notices::hold_back_stock(db, &ids).await?;
     progress.finish_and_clear();
     Ok((known - withdrawn.len() as i64, withdrawn.len()))
 }

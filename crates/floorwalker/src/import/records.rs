@@ -16,7 +16,9 @@ use service::Settings;
 use shop::{
     Catalogue as _, Currency, Order, ParcelState, PgShop,
     imported::{ImportedOrder, StoredOrder},
-    postgres::{Fate, customers_by_email, import_customers, revise_orders},
+    postgres::{
+        Fate, customers_by_email, import_customers, notices::report_shipped_anyway, revise_orders,
+    },
 };
 use sqlx::{PgConnection, PgPool};
 
@@ -147,6 +149,8 @@ pub async fn orders(
         know_by_email(db, &mut given).await?;
         let ids: Vec<&str> = given.iter().map(|it| it.order.id.as_str()).collect();
         let revised = revise_orders(db, &ids, |at, stored| given[at].merge(stored)).await?;
+        let shipped = given.iter().filter(|it| !it.shipments.is_empty());
+        report_shipped_anyway(db, &Vec::from_iter(shipped.map(|it| &*it.order.id))).await?;
         for ((row, given), revised) in rows.into_iter().zip(&given).zip(revised) {
             match revised {
                 Ok((order, fate)) => {
@@ -235,6 +239,7 @@ pub async fn shipments(
             }
             Ok(order)
         };
+        report_shipped_anyway(db, &ids).await?;
         for (given, revised) in step.iter().zip(revise_orders(db, &ids, ship).await?) {
             match revised {
                 Ok((order, fate)) if order.can_ship() => {

@@ -75,6 +75,12 @@ async fn describe(
     let order = order.ok_or_else(|| api_error(Refusal::NoSuchOrder.into()))?;
     let tickets = shop.order_tickets(&order.id).await.map_err(api_error)?;
 
+    let warehouse = front
+        .store
+        .notices
+        .progress(&order.customer_id, Some(&order.id));
+    let warehouse = warehouse.await.map_err(api_error)?;
+
     let language =
         Language::from_tag(&request.language).unwrap_or(front.runtime.context.settings.language);
     let (returns, others): (Vec<_>, Vec<_>) = tickets
@@ -105,6 +111,7 @@ async fn describe(
         recipient: order.sale.address.recipient,
         phone: order.sale.address.phone,
         note: order.sale.note,
+        warehouse: warehouse.map(wording::code).unwrap_or_default(),
         placed_at: format!("{:.0}", order.placed_at),
     })
 }

@@ -19,6 +19,7 @@ use shop::{
     ticket::Action,
 };
 
+pub use self::news::tell_next;
 use self::opening::open_ticket;
 use crate::{
     Front,
@@ -52,11 +53,10 @@ staff_service!(TicketService {
     close(TicketDecision) -> Ticket, Agent, post "/v1/staff/tickets/{id}/close" Body [id];
 });
 
-pub fn add(api: &mut Api, front: &Front) -> anyhow::Result<()> {
+pub fn add(api: &mut Api, front: &Front) {
     api.grpc
         .add_service(TicketServiceServer::new(front.clone()));
     api.merge(routes().with_state(front.clone()));
-    news::start(front)
 }
 
 async fn list_tickets(

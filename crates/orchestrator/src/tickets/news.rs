@@ -1,41 +1,15 @@
 //! Tells shoppers that a ticket was approved, rejected, received or refunded.
 
-use std::time::Duration;
-
 use protocol::ApiError;
 use runtime::no_database;
 use shop::ticket::{Ticket, TicketState};
 use text::{Language, Texts, context};
 use tools::wording;
 
-use crate::{Front, errors::api_error};
-
-const PAUSE: Duration = Duration::from_millis(500);
-
-pub fn start(front: &Front) -> anyhow::Result<()> {
-    let overrides = front.runtime.context.settings.texts_dir.as_deref();
-    let (texts, front) = (
-        text::texts!("../../texts", "news", overrides)?,
-        front.clone(),
-    );
-    tokio::spawn(async move {
-        let rounds = async {
-            loop {
-                // A failure is logged, and its news waits for the next round.
-                while tell_next(&front, &texts).await == Ok(true) {}
-                tokio::time::sleep(PAUSE).await;
-            }
-        };
-        tokio::select! {
-            () = rounds => {}
-            () = front.runtime.context.signals.stopping() => {}
-        }
-    });
-    Ok(())
-}
+use crate::{Front, errors::api_error, news};
 
 /// False when there is nothing to tell.
-async fn tell_next(front: &Front, texts: &Texts) -> Result<bool, ApiError> {
+pub async fn tell_next(front: &Front, texts: &Texts) -> Result<bool, ApiError> {
     let database = &front.runtime.context.database;
     // A customer's first turns, which show their session and language, may still be on their way to the database.
     let next: Option<(i64, String, TicketState)> = sqlx::query_as(
@@ -92,8 +66,5 @@ fn word(
         refund_days => front.store.policy.refund_days,
         why => step.map(|step| step.why.as_str()),
     );
-    texts
-        .render(language, &wording::code(state), values)
-        .inspect_err(|error| tracing::error!("{error}"))
-        .unwrap_or_else(|_| ticket.id.clone())
+    news::render(texts, language, &wording::code(state), values, &ticket.id)
 }

@@ -184,6 +184,19 @@ impl Shop {
         response.json().await.unwrap()
     }
 
+    /// The status and body of a call below `/v1/staff/`, with the staff's key. With a body it is a POST.
+    pub async fn as_staff(
+        &self,
+        path: &str,
+        body: Option<serde_json::Value>,
+    ) -> (u16, serde_json::Value) {
+        let url = format!("{}/v1/staff/{path}", self.url);
+        let request = body.map_or_else(|| http().get(&url), |body| http().post(&url).json(&body));
+        let request = request.bearer_auth(self.data.secret("staff-key").unwrap());
+        let response = request.send().await.unwrap();
+        (response.status().as_u16(), response.json().await.unwrap())
+    }
+
     /// The database, as its owner.
     pub async fn database(&self) -> sqlx::PgPool {
         sqlx::PgPool::connect(&self.servers.postgres_url(OWNER).unwrap())

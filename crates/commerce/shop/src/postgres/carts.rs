@@ -8,12 +8,13 @@ use super::{
     At, Begun, PgShop,
     catalogue::{read_currency, read_products_of_variants},
     move_stock,
+    notices::notify,
     orders::{insert_order, next_order_id},
     sales::{held_coupons, read_rules, spend_coupons},
 };
 use crate::{
     Address, Bill, Cart, CartEdit, CartLine, Carts, Checkout, CheckoutTerms, CouponFault, Item,
-    Line, Money, Order, Product, Refusal, Sale, SaleState, ShopResult,
+    Line, Money, Order, Product, Refusal, Sale, SaleState, ShopResult, notice::Notice,
 };
 
 /// The oldest code makes room for a new one.
@@ -120,6 +121,7 @@ impl Carts for PgShop {
         )
         .await?;
         keep_first_address(db, &order).await?;
+        notify(db, Notice::placed(&order)).await?;
         effect.commit(order).await
     }
 }

@@ -10,6 +10,7 @@ use super::{
     customers::read_customer,
     invoices::void_invoice,
     lock_order, move_balance, move_stock,
+    notices::notify,
     orders::save_sale,
     owe_refund, refundable,
     sales::{read_coupons, read_rules, return_coupons},
@@ -18,6 +19,7 @@ use crate::{
     Changed, Line, Money, Order, OrderChange, OrderChanges, Orders, Refusal, Settlement,
     ShopResult,
     change::{Facts, plan},
+    notice::Notice,
     ticket::TicketKind,
 };
 
@@ -56,6 +58,7 @@ impl OrderChanges for PgShop {
         save_sale(db, &changed.order).await?;
         move_goods(db, &before, &changed.order, now).await?;
         move_money(db, change, &changed, &facts).await?;
+        notify(db, Notice::changed(change, &before, &changed.order)).await?;
         effect.commit(changed).await
     }
 }

@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use sqlx::{PgConnection, PgExecutor, types::Json};
 
-use super::{Begun, PgShop};
-use crate::{Address, Customer, Customers, Money, Refusal, ShopResult};
+use super::{Begun, PgShop, notices::notify};
+use crate::{Address, Customer, Customers, Money, Refusal, ShopResult, notice::Notice};
 
 #[async_trait]
 impl Customers for PgShop {
@@ -41,6 +41,7 @@ impl Customers for PgShop {
         .bind(Json(address))
         .execute(effect.db())
         .await?;
+        notify(effect.db(), Notice::saved_address(customer_id, address)).await?;
         effect.commit(()).await
     }
 }

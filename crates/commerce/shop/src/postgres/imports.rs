@@ -92,6 +92,7 @@ async fn read_stored(
     let query = sqlx::query(
         "select id, customer_id, placed_at, sale, parcels, case when imported_digest is not null then
              imported_digest <> md5(customer_id || sale::text)
+             or exists (select from change_notices where order_id = orders.id and done_at is null)
              or exists (select from tickets where order_id = orders.id)
              or exists (select from invoices where order_id = orders.id) end
          from orders where id = any($1)",
@@ -145,6 +146,7 @@ pub async fn import_customers(
                  email = coalesce(nullif(excluded.email, ''), own.email),
                  vip = excluded.vip,
                  address = case when own.address is null or own.imported_digest = md5(own.address::text)
+                     and not exists (select from change_notices where subject = 'customer ' || own.id and done_at is null)
                      then coalesce(excluded.address, own.address) else own.address end,
                  imported_digest = coalesce(excluded.imported_digest, own.imported_digest)
          ), linked as (

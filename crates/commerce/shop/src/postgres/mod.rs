@@ -11,6 +11,7 @@ mod imports;
 mod invoices;
 mod listings;
 mod loading;
+pub mod notices;
 mod orders;
 mod parcels;
 pub mod passes;

@@ -3,10 +3,12 @@
 use async_trait::async_trait;
 use jiff::Timestamp;
 
-use super::{Begun, PgShop, lock_order, orders::save_sale, owe_refund, sales::read_rules};
+use super::{
+    Begun, PgShop, lock_order, notices::notify, orders::save_sale, owe_refund, sales::read_rules,
+};
 use crate::{
     MAX_PAYMENTS, Order, Orders, Payment, PaymentOptions, Payments, Refusal, ShopError, ShopResult,
-    ticket::TicketKind,
+    notice::Notice, ticket::TicketKind,
 };
 
 #[async_trait]
@@ -67,6 +69,7 @@ impl Payments for PgShop {
                 "an order takes {MAX_PAYMENTS} payments at most"
             )));
         }
+        let could_ship = order.can_ship();
         order.sale.payments.push(payment.clone());
         order.sale.pay_with = None;
         let surplus = order
@@ -74,6 +77,9 @@ impl Payments for PgShop {
             .balance(now + read_rules(&mut *db).await?.time_to_settle())?;
         save_sale(db, &order).await?;
         owe_refund(db, &order, TicketKind::Overpayment, surplus, None, now).await?;
+        if order.can_ship() && !could_ship {
+            notify(db, Notice::paid(&order)).await?;
+        }
         effect.commit(order).await
     }
 }

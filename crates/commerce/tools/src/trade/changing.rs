@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Caller, Risk, Tool};
-use shop::{Address, Changed, OrderChange, Settlement};
+use shop::{Address, Changed, OrderChange, Settlement, notice::Progress};
 
 use super::{TRADE, TRADE_AND_WORKER, held_order, own_order};
 use crate::{Store, StoreResult, failure};
@@ -110,5 +110,31 @@ impl Tool for SaveAddress {
             .await
             .map_err(failure)?;
         Ok(saved)
+    }
+}
+
+pub struct ChangeProgress;
+
+impl Tool for ChangeProgress {
+    type Backend = Store;
+    type Input = Option<String>;
+    type Output = Option<Progress>;
+
+    const NAME: &'static str = "orders.change_progress";
+    const ABOUT: &'static str = "Whether the merchant has the changes to one of the caller's orders, or with no order to their saved address";
+    const RISK: Risk = Risk::Read;
+    const CALLERS: &'static [&'static str] = TRADE;
+
+    async fn run(
+        store: &Store,
+        caller: &Caller<'_>,
+        order_id: Option<String>,
+    ) -> StoreResult<Option<Progress>> {
+        let owner = match &order_id {
+            Some(id) => held_order(store, caller, id).await?.customer_id,
+            None => caller.customer_id.into(),
+        };
+        let progress = store.notices.progress(&owner, order_id.as_deref());
+        progress.await.map_err(failure)
     }
 }

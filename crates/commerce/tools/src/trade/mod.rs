@@ -26,6 +26,7 @@ pub(crate) fn register(registry: Registry<Store>) -> Registry<Store> {
         .with::<QuoteChange>()
         .with::<ChangeOrder>()
         .with::<SaveAddress>()
+        .with::<ChangeProgress>()
         .with::<ListInvoices>()
         .with::<QuoteInvoice>()
         .with::<IssueInvoice>()
