@@ -48,15 +48,16 @@ grant update (body, done_at, done_by, too_late, told) on change_notices to floor
 grant select on change_webhook to floorwalker_trade, floorwalker_worker, floorwalker_orchestrator;
 grant update on change_webhook to floorwalker_worker;
 
--- Nobody was told of earlier changes. Those of the last 30 days become tasks, unless the order has shipped or came to
--- nothing. They are not posted, since the merchant may have entered them by hand.
+-- Nobody was told of earlier changes. Those of the shop's last 30 days become tasks, unless the order has shipped or
+-- came to nothing. They are not posted, since the merchant may have entered them by hand.
 insert into change_notices (at, kind, customer_id, order_id, requested, told)
 select changed.at,
     case when cancelled then 'order.cancelled' when placed then 'order.placed' else 'order.changed' end,
     customer_id, id, cancelled or not placed, true
 from (
     select coalesce(result #>> '{order,id}', result ->> 'id') as id, min(at) as at, bool_or(kind = 'place_order') as placed
-    from shop_effects where kind in ('place_order', 'change_order') and at > now() - interval '30 days'
+    from shop_effects where kind in ('place_order', 'change_order')
+        and at > (select max(at) from shop_effects) - interval '30 days'
     group by 1
 ) changed join orders using (id), lateral (select sale #> '{state,cancelled}' is not null) state (cancelled)
 where json_array_length(parcels) = 0 and not (placed and cancelled and sale -> 'payments' is null)
@@ -64,5 +65,6 @@ order by changed.at;
 
 insert into change_notices (at, kind, customer_id, requested, told)
 select max(settled_at), 'customer.address_changed', customer_id, true, true from operation
-where tool = 'customer.save_address' and state = 'done' and settled_at > now() - interval '30 days'
+where tool = 'customer.save_address' and state = 'done'
+    and settled_at > (select max(at) from shop_effects) - interval '30 days'
 group by customer_id;

@@ -1,5 +1,6 @@
 // Puts the chat on a shop's page:
 //   <script src="https://help.shop.example/embed.js" data-token-url="/chat-token" async></script>
+// The shop calls window.Floorwalker?.reset() once a visitor has signed in or out.
 // A classic script, because a module from another origin would need CORS.
 
 (() => {
@@ -34,33 +35,57 @@
   launcher.append(drawing);
   const frame = Object.assign(document.createElement("iframe"), { title: label, hidden: true });
 
+  /** Nobody has opened the chat since a reset, so the shop is not asked for a token. */
+  let resting = false;
+
+  /** @param {Record<string, string>} [more] */
+  const address = (more) => `${origin}/?${new URLSearchParams({ host: location.origin, lang, ...more })}`;
+
+  /** @param {"opened" | "closed" | "focused"} type */
+  const tellChat = (type) => frame.contentWindow?.postMessage({ floorwalker: type }, origin);
+
   /** @param {boolean} open */
   const show = (open) => {
     // Nothing is loaded, and no token is made, for a visitor who never opens the chat.
-    if (!frame.src) frame.src = `${origin}/?${new URLSearchParams({ host: location.origin, lang })}`;
+    if (frame.src) tellChat(open ? "opened" : "closed");
+    else frame.src = address();
+    resting = false;
     frame.hidden = !open;
     launcher.setAttribute("aria-expanded", String(open));
     launcher.classList.remove("unread");
     (open ? frame : launcher).focus();
   };
 
-  const sendToken = async () => {
-    let token;
-    try {
-      ({ token } = await (await fetch(tokenUrl, { method: "POST" })).json());
-    } finally {
-      frame.contentWindow?.postMessage({ floorwalker: "token", token }, origin);
-    }
+  /** Any answer without a token means that there is no visitor, unless the shop has failed to give one. */
+  const askShop = async () => {
+    if (resting) return {};
+    const response = await fetch(tokenUrl, { method: "POST" }).catch(() => undefined);
+    if (!response || response.status === 429 || response.status >= 500) return { failed: true };
+    const answer = await response.json().catch(() => undefined);
+    return { token: answer?.token };
+  };
+
+  /** Only the chat's own origin can clear its storage, so the frame is loaded even if it was never opened. */
+  const reset = () => {
+    resting = frame.hidden;
+    launcher.classList.remove("unread");
+    // Taking it out ends the last visitor's page at once, and adds nothing to the tab's history.
+    frame.remove();
+    frame.src = address({ reset: "" });
+    launcher.after(frame);
   };
 
   launcher.addEventListener("click", () => show(frame.hidden));
+  frame.addEventListener("load", () => frame.hidden && tellChat("closed"));
+  window.addEventListener("focus", () => frame.hidden || tellChat("focused"));
   window.addEventListener("message", (event) => {
     if (event.origin !== origin || event.source !== frame.contentWindow) return;
     const type = event.data?.floorwalker;
-    if (type === "token") void sendToken();
+    if (type === "token") void askShop().then((answer) => event.ports[0]?.postMessage(answer));
     if (type === "close") show(false);
-    if (type === "unread") launcher.classList.toggle("unread", frame.hidden);
+    if (type === "unread" || type === "read") launcher.classList.toggle("unread", type === "unread" && frame.hidden);
   });
+  Object.assign(window, { Floorwalker: { reset } });
 
   const host = document.createElement("div");
   const shadow = host.attachShadow({ mode: "open" });

@@ -3,21 +3,18 @@
 import assert from "node:assert/strict";
 
 import { Chat } from "./harness/chat-page.js";
+import { pageWithLauncher } from "./harness/storefront.js";
 
 /** @import { Test } from "./harness/visit.js" */
-
-/** @param {string} origin */
-function pageWithLauncher(origin) {
-  return `<!doctype html><html lang="en"><h1>A shop</h1><script src="${origin}/embed.js" data-token-url="/token" async></script>`;
-}
 
 /** @type {Test} */
 export async function aShopEmbedsTheChatAndRenewsItsToken(visit) {
   const { origin, storefront, call, gatewayKey } = visit.shop;
   const { customerId, orders } = await call("", "/v1/demo/customers", {});
-  const tokens = [{ token: "fw1.stale" }, await call(gatewayKey, "/v1/tokens", { customerId })];
+  const { token } = await call(gatewayKey, "/v1/tokens", { customerId });
+  const tokens = [token.replace(/[^.]+$/, "stale")];
   storefront.routes.set("/", () => pageWithLauncher(origin));
-  storefront.routes.set("/token", () => JSON.stringify(tokens.shift()));
+  storefront.routes.set("/token", () => JSON.stringify({ token: tokens.shift() ?? token }));
 
   const page = await visit.open(storefront.origin);
   const launcher = page.getByRole("button", { name: "Customer service" });

@@ -9,9 +9,10 @@ import { startShop } from "./harness/shop.js";
 import { Visit } from "./harness/visit.js";
 import * as journeys from "./journeys.js";
 import * as safety from "./safety.js";
+import * as visitors from "./visitors.js";
 import * as workbench from "./workbench.js";
 
-const TESTS = { ...journeys, ...chat, ...embedding, ...safety, ...workbench };
+const TESTS = { ...journeys, ...chat, ...embedding, ...visitors, ...safety, ...workbench };
 const chosen = Object.entries(TESTS).filter(([name]) => name.includes(process.argv[2] ?? ""));
 
 await test("the pages", async (suite) => {

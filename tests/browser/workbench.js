@@ -95,3 +95,55 @@ export async function accuracyIsShownOnlyOnceMessagesAreReviewed(visit) {
   assert.equal(await accuracy.locator(".figure").innerText(), "0%");
   assert.equal(await accuracy.locator("svg circle").count(), 1);
 }
+
+/** @type {Test} */
+export async function aPasswordResetFromAStalePageLeavesTheRoleAlone(visit) {
+  const { call, staffKey } = visit.shop;
+  const { name } = await visit.staff("admin");
+  const { page, menu } = await visit.staff("admin");
+  await menu.getByRole("link", { name: "Staff" }).click();
+  const [row, dialog] = [page.getByRole("row", { name }), page.getByRole("dialog")];
+  await row.getByRole("button", { name: "Reset password" }).click();
+  await call(staffKey, `/v1/staff/accounts/${name}`, { role: "agent" });
+  const password = "a brand new password";
+  await dialog.getByLabel(/^New password/).fill(password);
+  await dialog.getByRole("button", { name: "Reset password" }).click();
+  await dialog.waitFor({ state: "detached" });
+  assert.equal((await call("", "/v1/staff/sign-in", { name, password })).account.role, "agent");
+
+  await row.getByRole("button", { name: "Change role" }).click();
+  assert.equal(await dialog.getByLabel("Role").inputValue(), "");
+  await dialog.getByLabel("Role").selectOption("approver");
+  await dialog.getByRole("button", { name: "Change role" }).click();
+  await row.getByText("Approver", { exact: true }).waitFor();
+}
+
+/** @type {Test} */
+export async function aTaskIsCountedAndDoneCoversOnlyWhatWasRead(visit) {
+  const { chat, orders } = await visit.shopper();
+  await chat.say("Add a note to my backpack order: ring twice");
+  await (await chat.say("yes")).getByText("The warehouse doesn't know yet").waitFor();
+  const { page, menu, name } = await visit.staff("agent");
+  await menu.getByRole("link", { name: /^Tasks\s*\d+/ }).click();
+  const item = page.getByRole("link", { name: `Order ${orders.unshipped}` });
+  await item.click();
+  await page.getByText("ring twice").waitFor();
+
+  await chat.say("Cancel my backpack order");
+  await chat.say("yes");
+  await item.getByText("Cancelled").waitFor();
+  await page.getByRole("button", { name: "Mark as done" }).click();
+  await item.getByText("New note").waitFor({ state: "detached" });
+  await item.click();
+  await answer(page, page.getByRole("button", { name: "Too late" }));
+  await item.waitFor({ state: "detached" });
+  await chat.log.getByText("had shipped before your cancellation").waitFor();
+  const { actions } = await visit.shop.call(
+    visit.shop.staffKey,
+    `/v1/staff/audit?staff=${name}&subject=${orders.unshipped}`,
+  );
+  assert.deepEqual(
+    actions.map((/** @type {{ action: string }} */ { action }) => action),
+    ["task.too_late", "task.done"],
+  );
+}

@@ -9,24 +9,35 @@ export const embedded = window.parent !== window;
 
 const hostOrigin = site.origins.find((origin) => origin === new URLSearchParams(location.search).get("host"));
 
-/** @param {"token" | "close" | "unread"} type */
-export function tellHost(type) {
-  if (embedded && hostOrigin) window.parent.postMessage({ floorwalker: type }, hostOrigin);
+/**
+ * @param {"token" | "close" | "unread" | "read"} type
+ * @param {MessagePort[]} ports For the answer.
+ */
+export function tellHost(type, ...ports) {
+  if (embedded && hostOrigin) window.parent.postMessage({ floorwalker: type }, hostOrigin, ports);
 }
 
-/** @returns {Promise<string>} */
-export function tokenFromHost() {
-  const signal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
-  return new Promise((resolve, reject) => {
-    const fail = () => reject(new Error(t("The shop did not sign you in.", "未能从商店获取登录信息。")));
-    /** @param {MessageEvent} event */
-    const hear = ({ source, origin, data }) => {
-      if (source !== window.parent || origin !== hostOrigin || data?.floorwalker !== "token") return;
-      if (typeof data.token === "string") resolve(data.token);
-      else fail();
-    };
-    signal.addEventListener("abort", fail);
-    window.addEventListener("message", hear, { signal });
-    tellHost("token");
+/** @param {(type: "opened" | "closed" | "focused") => unknown} hear */
+export function hearHost(hear) {
+  window.addEventListener("message", ({ source, origin, data }) => {
+    if (source === window.parent && origin === hostOrigin && data?.floorwalker) hear(data.floorwalker);
   });
+}
+
+/**
+ * Gives no token when the shop says that there is no visitor, and fails when it cannot say.
+ * @returns {Promise<string | undefined>}
+ */
+export function tokenFromHost() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve, reject) => {
+    setTimeout(() => reject(notSignedIn()), ANSWER_TIMEOUT_MS);
+    port1.onmessage = ({ data: { token, failed } }) =>
+      failed ? reject(notSignedIn()) : resolve(typeof token === "string" && token ? token : undefined);
+    tellHost("token", port2);
+  }).finally(() => port1.close());
+}
+
+export function notSignedIn() {
+  return new Error(t("The shop did not sign you in.", "未能从商店获取登录信息。"));
 }

@@ -54,10 +54,12 @@ else
   );
 
 async function start() {
-  const session = new Session(client);
-  const finish = () => rateAndEnd(session, start);
   fill(body, loading());
   try {
+    // Until the visitor is known, what is in storage may be somebody else's.
+    await identity?.credentials.token();
+    const session = new Session(client);
+    const finish = () => rateAndEnd(session, start);
     const history = await session.history();
     const unrecorded = await session.unrecorded(history);
     const conversation = new Conversation(session, {

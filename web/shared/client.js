@@ -35,7 +35,7 @@ export class ApiError extends Error {
 
 /**
  * @typedef {object} Credentials
- * @property {() => Promise<string>} token
+ * @property {(acts?: boolean) => Promise<string>} token Hears whether the call does more than read.
  * @property {(token: string) => Promise<boolean>} refused Hears that a token is no good, and says if it has another.
  */
 
@@ -106,7 +106,7 @@ export class Client {
    * @param {Options} options
    */
   async call(method, path, options = {}) {
-    const token = await this.#credentials?.token();
+    const token = await this.#credentials?.token(method !== "GET");
     let response = await request(method, path, token, options);
     if (response.status === 401 && token && (await this.#credentials?.refused(token))) {
       response = await request(method, path, await this.#credentials?.token(), options);

@@ -37,3 +37,11 @@ export class Kept {
     }
   }
 }
+
+/**
+ * @param {"localStorage" | "sessionStorage"} area
+ * @param {string[]} names
+ */
+export function discard(area, ...names) {
+  for (const name of names) new Kept(area, name).value = undefined;
+}

@@ -14,3 +14,8 @@ export async function startStorefront() {
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   return { origin: `http://127.0.0.1:${port}`, routes };
 }
+
+/** @param {string} origin */
+export function pageWithLauncher(origin) {
+  return `<!doctype html><html lang="en"><h1>A shop</h1><script src="${origin}/embed.js" data-token-url="/token" async></script>`;
+}
