@@ -1,5 +1,7 @@
 //! Backup and restore, the schema's version, and `floorwalker doctor`.
 
+mod released;
+
 use std::process::Command;
 
 use crate::{
