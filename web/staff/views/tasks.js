@@ -97,8 +97,8 @@ function instruction({ orderId, changes }) {
   if (!orderId) return t("Enter this address in the customer's account.", "请把这个地址录入该顾客的账户。");
   if (changes.includes(SHIPPED_ANYWAY)) {
     return t(
-      "An import says that this order has shipped. Get the parcel back before its refund is approved.",
-      "导入的数据显示该订单已发货。请先追回包裹，再批准退款。",
+      "An import or a carrier says that this order has shipped. Get the parcel back before its refund is approved.",
+      "导入的数据或物流信息显示该订单已发货。请先追回包裹，再批准退款。",
     );
   }
   return t(

@@ -6,6 +6,7 @@ use sqlx::{PgConnection, types::Json};
 
 use super::{
     At, PgShop, lock_order,
+    notices::report_shipped_anyway,
     tickets::{insert, of_order},
 };
 use crate::{
@@ -59,7 +60,12 @@ impl PgShop {
         event.check(now)?;
         let mut db = self.pool.begin().await?;
         let mut order = lock_order(&mut db, &event.order_id).await?;
-        event.apply_to(&mut order)?;
+        if let Err(refusal) = event.apply_to(&mut order) {
+            // A cancelled order takes no parcel, but staff must hear that one has left.
+            report_shipped_anyway(&mut db, &[&order.id]).await?;
+            db.commit().await?;
+            return Err(refusal);
+        }
         save_parcels(&mut db, &order).await?;
         Ok(db.commit().await?)
     }

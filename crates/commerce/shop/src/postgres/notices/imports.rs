@@ -18,7 +18,7 @@ pub async fn hold_back_stock(db: &mut PgConnection, product_ids: &[&str]) -> Sho
     Ok(())
 }
 
-/// Of orders that a file says have shipped, gives staff a task for each that was cancelled here, once.
+/// Of orders that a file or a carrier says have shipped, gives staff a task for each that was cancelled here, once.
 pub async fn report_shipped_anyway(db: &mut PgConnection, order_ids: &[&str]) -> ShopResult<()> {
     let query = sqlx::query(
         "insert into change_notices (kind, customer_id, order_id, requested, too_late)

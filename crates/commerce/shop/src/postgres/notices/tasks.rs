@@ -77,12 +77,14 @@ pub async fn finish_task(
     by: &str,
     too_late: bool,
 ) -> ShopResult<Finished> {
-    let notice = sqlx::query_as(
-        "select order_id, done_at is not null, done_by from change_notices where id = $1 for update",
+    // Locked in order, since a colleague may be ending the same task from an earlier view of it.
+    let notices = sqlx::query_as(
+        "select order_id, done_at is not null, done_by from change_notices
+         where subject = (select subject from change_notices where id = $1) and id <= $1 order by id for update",
     );
-    let notice: Option<(Option<String>, bool, Option<String>)> =
-        notice.bind(last_id).fetch_optional(&mut *db).await?;
-    let order_id = match notice {
+    let mut notices: Vec<(Option<String>, bool, Option<String>)> =
+        notices.bind(last_id).fetch_all(&mut *db).await?;
+    let order_id = match notices.pop() {
         None => return Ok(Finished::NoSuchTask),
         Some((_, true, done_by)) => return Ok(Finished::Already(done_by)),
         Some((order_id, false, _)) => order_id,
