@@ -2,6 +2,7 @@
 
 import { test } from "node:test";
 
+import * as approvals from "./approvals.js";
 import * as chat from "./chat.js";
 import * as embedding from "./embedding.js";
 import { launchChromium } from "./harness/chromium.js";
@@ -12,7 +13,7 @@ import * as safety from "./safety.js";
 import * as visitors from "./visitors.js";
 import * as workbench from "./workbench.js";
 
-const TESTS = { ...journeys, ...chat, ...embedding, ...visitors, ...safety, ...workbench };
+const TESTS = { ...journeys, ...approvals, ...chat, ...embedding, ...visitors, ...safety, ...workbench };
 const chosen = Object.entries(TESTS).filter(([name]) => name.includes(process.argv[2] ?? ""));
 
 await test("the pages", async (suite) => {

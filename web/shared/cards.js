@@ -51,11 +51,12 @@ export function orderCard({ id, status: state, lines, total, parcels }, ...more)
 }
 
 /** @param {Cart} cart */
-export function cartCard({ lines, discount, shipping, total }) {
+export function cartCard({ lines, discount, shipping, total, tax }) {
   const sums = facts([
     [t("Coupons", "优惠"), Number(discount?.minorUnits) > 0 && `−${money(discount)}`],
     [t("Delivery", "运费"), Number(shipping?.minorUnits) > 0 ? money(shipping) : t("Free", "包邮")],
     [t("Total", "合计"), h("b", {}, money(total))],
+    [t("Of which tax", "其中税额"), tax && money(tax)],
   ]);
   return h("div", { class: "card parts" }, h("strong", {}, t("Cart", "购物车")), lineList(lines), sums);
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use shop::{PgShop, ticket::Ticket};
+use shop::{Money, PgShop, ticket::Ticket};
 use shop_settings::ShopSettings;
 
 use crate::webhook::Webhook;
@@ -52,6 +52,9 @@ impl Payer {
 
     /// Says how the refund was paid.
     async fn pay(&self, ticket: &Ticket, now: Timestamp) -> anyhow::Result<&'static str> {
+        if ticket.terms.payout().is_none() {
+            return Ok("nothing was left to pay");
+        }
         let Some(body) = instruction(ticket) else {
             return Ok("credited to a gift card");
         };
@@ -82,13 +85,22 @@ fn instruction(ticket: &Ticket) -> Option<String> {
             "methodId": part.method_id,
         })
     });
-    let body = json!({
+    let minor_units: i64 = parts().map(|part| part.amount.minor).sum();
+    let mut body = json!({
         "key": ticket.id,
         "orderId": ticket.order_id(),
         "customerId": ticket.terms.request.customer_id,
         "currency": refund.amount.currency,
-        "minorUnits": parts().map(|part| part.amount.minor).sum::<i64>(),
+        "minorUnits": minor_units,
         "parts": described.collect::<Vec<_>>(),
     });
+    if refund.tax > 0 {
+        let tax = Money::new(refund.tax, refund.amount.currency);
+        let share = tax.fraction(
+            minor_units.unsigned_abs(),
+            refund.amount.minor.unsigned_abs(),
+        );
+        body["taxMinorUnits"] = share.minor.into();
+    }
     Some(body.to_string())
 }

@@ -8,8 +8,8 @@ use service::{private::role, tools::Gate};
 use shop::{
     Order, Payment, Payments, PgShop, ShopResult,
     policy::Policy,
-    postgres::Decision,
-    ticket::{Action, TicketState, Tickets},
+    postgres::decide,
+    ticket::{Action, Decision, TicketState, Tickets},
 };
 use sqlx::PgPool;
 use tools::Store;
@@ -73,6 +73,7 @@ impl Rig {
         if let Some(way) = order.sale.pays_with().filter(|_| due.is_positive()) {
             let id = format!("{}-{}", order.id, order.sale.payments.len());
             let payment = Payment {
+                refunded_elsewhere: 0,
                 id,
                 kind: way.kind,
                 method_id: way.method_id,
@@ -83,16 +84,12 @@ impl Rig {
                 .record_payment(&order.id, &payment, now)
                 .await?;
         }
-        let approval = Decision {
-            action: Action::Approve,
-            by: "staff",
-            why: "",
-            refund_instead: false,
-            collected_minor_units: 0,
-        };
+        let approval = Decision::new(Action::Approve, "staff", "");
         for ticket in self.orchestrator.order_tickets(&order.id).await? {
             if ticket.state == TicketState::PendingReview {
-                self.orchestrator.decide(&ticket.id, approval, now).await?;
+                let mut db = self.orchestrator.pool().begin().await?;
+                decide(&mut db, &ticket.id, approval, now).await?;
+                db.commit().await?;
             }
         }
         for ticket in self.worker.claim_payouts(10, now).await? {

@@ -149,6 +149,7 @@ impl Source {
                     kind,
                     method_id: Some(method_id.clone()),
                     amount,
+                    refunded_elsewhere: 0,
                     at: LONG_AGO,
                 }),
             }

@@ -74,7 +74,7 @@ async fn signed_scans_move_an_order_and_a_silent_parcel_becomes_one_ticket() {
     staff(
         &shop,
         &format!("/{id}/approve"),
-        Some(json!({"refundInstead": true})),
+        Some(json!({"refundInstead": true, "refundMinorUnits": 25_900})),
     )
     .await;
     let ticket = once_it(&shop, &id, |ticket| ticket["state"] == "refunded").await;

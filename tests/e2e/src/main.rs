@@ -23,6 +23,7 @@ mod limits;
 mod memory;
 mod mock;
 mod models;
+mod money;
 mod operating;
 mod outside;
 mod payments;

@@ -10,8 +10,8 @@ use serde_json::Value;
 use shop::{
     Orders, PgShop,
     policy::{Policy, Reason},
-    postgres::Decision,
-    ticket::{Action, Request, TicketKind, Tickets, Wanted},
+    postgres::decide,
+    ticket::{Action, Decision, Request, TicketKind, Tickets, Wanted},
 };
 
 use crate::{
@@ -119,14 +119,9 @@ async fn racing_requests_return_a_unit_once_and_the_agent_cannot_pay_it() {
     .await;
     assert_eq!(opened.iter().filter(|ticket| ticket.is_ok()).count(), 1);
 
-    let approval = Decision {
-        action: Action::Approve,
-        by: "an agent",
-        why: "",
-        refund_instead: false,
-        collected_minor_units: 0,
-    };
-    let denied = records.decide(&claim.id, approval, now).await.unwrap_err();
+    let approval = Decision::new(Action::Approve, "an agent", "");
+    let mut db = records.pool().begin().await.unwrap();
+    let denied = decide(&mut db, &claim.id, approval, now).await.unwrap_err();
     assert!(denied.to_string().contains("permission denied"), "{denied}");
     let payout = sqlx::query("insert into payouts (ticket_id, due_at) values ($1, now())");
     let denied = payout.bind(&claim.id).execute(records.pool()).await;

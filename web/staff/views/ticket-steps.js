@@ -19,7 +19,6 @@ const STEPS = {
 };
 
 const GOODS_COME_BACK = ["return", "exchange", "repair"];
-const MAY_BE_REFUNDED_INSTEAD = ["lost", "stalled", "not_received", "missing", "repair"];
 
 /**
  * @param {Ticket} ticket
@@ -33,6 +32,7 @@ export function stepButtons(ticket, refresh) {
       const decision = {
         why,
         refundInstead: Boolean(refundInstead),
+        refundMinorUnits: (refundInstead ? ticket.refundInstead : ticket.refund)?.minorUnits,
         collectedMinorUnits: collected && ticket.surcharge?.minorUnits,
       };
       return api.post(path`/v1/staff/tickets/${ticket.id}/${step}`, decision).finally(refresh);
@@ -51,8 +51,8 @@ export function stepButtons(ticket, refresh) {
  * @param {Ticket} ticket
  * @param {string} step
  */
-function fields({ kind, refund, surcharge }, step) {
-  const [amount, extra] = [money(refund), money(surcharge)];
+function fields({ kind, refund, refundInstead, surcharge }, step) {
+  const [amount, instead, extra] = [money(refund), money(refundInstead), money(surcharge)];
   const paysAt = GOODS_COME_BACK.includes(kind) ? "receive" : "approve";
   const why = h("textarea", { name: "why", rows: 3, required: step === "reject" });
   return [
@@ -73,8 +73,8 @@ function fields({ kind, refund, surcharge }, step) {
       t("The shopper is told this.", "顾客会看到这段话。"),
     ),
     step === "approve" &&
-      MAY_BE_REFUNDED_INSTEAD.includes(kind) &&
-      checkbox(t("Refund the items instead", "改为直接退款"), { name: "refundInstead" }),
+      refundInstead &&
+      checkbox(t(`Refund the items instead, for ${instead}`, `改为直接退款 ${instead}`), { name: "refundInstead" }),
     step === "close" &&
       surcharge &&
       checkbox(t(`I have collected ${extra}`, `已收取差价 ${extra}`), { name: "collected", required: true }),

@@ -72,12 +72,25 @@ export function ticket(route) {
 }
 
 /** @param {Ticket} one */
-function terms({ refund, surcharge, freight, rule, day: wishedDay, trackingNumber, customerId }) {
+function terms(one) {
+  const {
+    refund,
+    refundTax,
+    refundedElsewhere,
+    surcharge,
+    freight,
+    rule,
+    day: wishedDay,
+    trackingNumber,
+    customerId,
+  } = one;
   const within = rule?.days ? t(`, within ${rule.days} days`, `，${rule.days} 天内`) : "";
   return card(
     refund ? t("Refund", "退款金额") : t("Terms", "处理方案"),
     refund && h("p", { class: "figure" }, money(refund)),
     facts([
+      [t("Of which tax", "其中税额"), refundTax && money(refundTax)],
+      [t("Already refunded elsewhere", "已在别处退款"), refundedElsewhere && money(refundedElsewhere)],
       [t("Rule", "适用规则"), rule && words(RIGHTS, rule.right) + within],
       [t("Last day", "截止日期"), rule?.lastDay && day(rule.lastDay)],
       [t("Delivery fee", "原运费"), rule?.refundsDeliveryFee && t("Refunded with the whole order", "整单退货时退还")],

@@ -75,10 +75,13 @@ pub struct Errand<'a> {
 
 impl<'a> Errand<'a> {
     pub async fn begin(agent: &'a AfterSales, task: &'a Task) -> Answer<Self> {
-        let (orders, tickets) = tokio::try_join!(
+        let (orders, mut tickets) = tokio::try_join!(
             agent.gate.call::<ListOrders>(task, Listing::for_task(task)),
             agent.gate.call::<ListTickets>(task, ()),
         )?;
+        for order in &orders {
+            Ledger::refresh(order, &mut tickets);
+        }
         Ok(Self {
             agent,
             policy: &agent.policy,
@@ -140,10 +143,7 @@ impl<'a> Errand<'a> {
     }
 
     pub fn ledger<'s>(&'s self, order: &'s Order) -> Ledger<'s> {
-        Ledger {
-            order,
-            tickets: &self.tickets,
-        }
+        Ledger::new(order, &self.tickets)
     }
 
     pub fn right(&self, right: Right, found: &Found<'_>) -> Option<Grant> {
@@ -265,7 +265,7 @@ impl<'a> Errand<'a> {
     pub fn request(&self, kind: TicketKind, found: Option<&Found<'_>>) -> Request {
         let mut request = tickets::request(self.task, kind, found.map(|found| &*found.order.id));
         (request.reason, request.photo_ids) = (self.stated_reason(), self.photos());
-        let Some(Found { order, line }) = found else {
+        let Some(found @ Found { order, line }) = found else {
             return request;
         };
         if let Some((id, number, reason, words)) =
@@ -278,12 +278,10 @@ impl<'a> Errand<'a> {
                 request.note = words;
             }
         }
-        // With one unit bought, any number in the message is about something else.
+        // A lower price is on every unit.
         let quantity = self
-            .task
-            .slot(slots::QUANTITY)
-            .filter(|_| line.quantity > 1);
-        let quantity = quantity.and_then(|quantity| quantity.parse().ok());
+            .units(found, request.reason)
+            .filter(|_| kind != TicketKind::PriceProtection);
         request.items = vec![Wanted {
             line: line.number,
             quantity,

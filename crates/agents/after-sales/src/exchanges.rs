@@ -13,7 +13,7 @@ use shop::{
 use text::context;
 use tools::{slots, tickets::ListReplacements, which::MAX_OFFERS};
 
-use crate::{Answer, errand::Errand};
+use crate::{Answer, errand::Errand, units::UNITS};
 
 /// What shoppers call an option, beside the name that the catalogue gives it.
 const OPTION_WORDS: [&[&str]; 2] = [
@@ -82,6 +82,8 @@ impl Errand<'_> {
 
     async fn exchange_line(&self, found: &Found<'_>) -> Answer {
         let mut request = self.request(TicketKind::Exchange, Some(found));
+        // Until they say how many, it is enough that one can be exchanged.
+        request.items[0].quantity.get_or_insert(1);
         let product = self.product(found).await?.unwrap_or_default();
         let wanted = self.wanted(&product, &found.line.item, &request);
         if let Wanted::One(variant) = wanted {
@@ -89,7 +91,7 @@ impl Errand<'_> {
         }
         // With no variant named, the quote is for the same one, which only a fault allows.
         let question = match self.quote(request.clone()).await? {
-            Ok(terms) => return self.propose(terms).await,
+            Ok(terms) => return self.propose_for(found, terms).await,
             Err(Refusal::OutOfStock { .. })
                 if matches!(wanted, Wanted::One(_)) || is_fault(&request) =>
             {
@@ -117,7 +119,13 @@ impl Errand<'_> {
             .slot(slots::VARIANT)
             .and_then(|id| product.variant(id));
         let tapped = tapped.or(product.variant(&item.variant_id).filter(|_| as_ordered));
+        // A count, given in answer, is not a size.
+        let is_count = self.task.asked == UNITS;
         match tapped {
+            Some(variant) if is_count => Wanted::One(variant),
+            None if is_count => {
+                wanted::variant(product, &self.task.earlier.join("\n"), Some(&item.options))
+            }
             Some(variant) if as_ordered => Wanted::One(variant),
             Some(variant) => {
                 match wanted::variant(product, &self.task.text, Some(&variant.options)) {
@@ -145,9 +153,7 @@ impl Errand<'_> {
     ) -> Answer {
         let item = &found.line.item;
         let goods = context! { goods => self.name(found) };
-        let needed = request.items[0]
-            .quantity
-            .unwrap_or(self.ledger(found.order).free(found.line));
+        let needed = request.items[0].quantity.unwrap_or(1);
         variants.retain(|variant| variant.id != item.variant_id && variant.has(needed));
         if variants.is_empty() {
             let give_back = self.offer(

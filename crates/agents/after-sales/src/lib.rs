@@ -11,6 +11,7 @@ mod progress;
 mod proposals;
 mod refusals;
 mod returns;
+mod units;
 
 use std::sync::Arc;
 

@@ -11,7 +11,11 @@ use shop::{
 use text::context;
 use tools::{slots, which, wording};
 
-use crate::{Answer, errand::Errand};
+use crate::{
+    Answer,
+    errand::Errand,
+    units::{self, UNITS},
+};
 
 // Values of the `detail` slot that only a choice sets.
 pub const REPAIR: &str = "ask_repair";
@@ -81,10 +85,9 @@ impl Errand<'_> {
             .unwrap_or(reason);
         let outcome = match asked_for {
             Some(kind) => {
-                let request = Request {
-                    reason: Some(reason),
-                    ..self.request(kind, Some(&found))
-                };
+                let mut request = self.request(kind, Some(&found));
+                request.reason = Some(reason);
+                request.items[0].quantity = self.units(&found, request.reason);
                 self.propose_or_explain(&found, request).await?
             }
             None => self.sympathise(&found, Some(reason))?,
@@ -239,9 +242,8 @@ impl Errand<'_> {
     pub fn remedy(&self, flow: &str, found: &Found<'_>, reason: Option<Reason>) -> Command {
         let command = which::about(Command::start(flow), found);
         let quantity = self
-            .task
-            .slot(slots::QUANTITY)
-            .map(|quantity| (slots::QUANTITY, quantity.to_owned()));
+            .units(found, reason)
+            .map(|count| (UNITS, units::slot_value(found, count)));
         let slots = reason
             .map(|reason| (slots::REASON, wording::code(reason)))
             .into_iter()

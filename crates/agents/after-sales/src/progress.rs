@@ -72,6 +72,9 @@ impl Errand<'_> {
     }
 
     fn nothing_asked_for(&self, found: &Found<'_>) -> Answer {
+        if self.ledger(found.order).kept(found.line) == 0 {
+            return Ok(self.about(found, self.already_refunded(found)?));
+        }
         let text = self.say(
             "no_ticket_for",
             context! { goods => self.name(found), order => found.order.id.as_str() },

@@ -6,10 +6,10 @@ use service::{
     tools::{Tool, ToolError},
 };
 use shop::{
-    Refusal,
+    Money, Order, Refusal,
     pick::Found,
     policy::Payer,
-    ticket::{Request, Terms},
+    ticket::{Refund, Request, Terms},
 };
 use text::{Value, context};
 use tools::{
@@ -18,7 +18,16 @@ use tools::{
     wording,
 };
 
-use crate::{Answer, errand::Errand};
+use crate::{
+    Answer,
+    errand::Errand,
+    units::{self, UNITS},
+};
+
+fn is_one_of_several(terms: &Terms, order: &Order) -> bool {
+    let bought = |number| order.line(number).map_or(0, |line| line.quantity);
+    matches!(&terms.lines[..], [held] if held.quantity == 1 && bought(held.line) > 1)
+}
 
 impl Errand<'_> {
     pub async fn quote(&self, request: Request) -> Answer<Result<Terms, Refusal>> {
@@ -36,14 +45,24 @@ impl Errand<'_> {
 
     pub async fn propose_or_explain(&self, found: &Found<'_>, request: Request) -> Answer {
         match self.quote(request.clone()).await? {
-            Ok(terms) => self.propose(terms).await,
+            Ok(terms) => self.propose_for(found, terms).await,
             Err(refusal) => self.explain(found, &request, refusal),
         }
     }
 
+    /// Proposes once it is known how many units of the line are meant.
+    pub async fn propose_for(&self, found: &Found<'_>, terms: Terms) -> Answer {
+        let Request { kind, reason, .. } = terms.request;
+        if let Some(question) = self.ask_how_many(found, kind, reason)? {
+            return Ok(question);
+        }
+        let settled = units::slot_value(found, terms.lines[0].quantity);
+        Ok(self.propose(terms).await?.keep(UNITS, settled))
+    }
+
     pub async fn propose(&self, terms: Terms) -> Answer {
         let values = self.values(&terms)?;
-        let refund = terms.refund.as_ref().map(|refund| refund.amount);
+        let refund = terms.payout();
         let outcome = if refund.is_some_and(|refund| self.policy.needs_a_person(refund.minor)) {
             Outcome::done(self.say("large_refund", values)?).then(Command::hand_off("large_refund"))
         } else {
@@ -114,6 +133,10 @@ impl Errand<'_> {
                 order.sale.lines.iter().map(|line| (&line.item, 1)),
                 language,
             ),
+            // One of several must not read like all of them.
+            Some(order) if is_one_of_several(terms, order) => {
+                format!("{} ×1", terms.lines[0].item.name(language))
+            }
             _ => wording::items(
                 terms.lines.iter().map(|line| (&line.item, line.quantity)),
                 language,
@@ -128,6 +151,9 @@ impl Errand<'_> {
             .map(|part| self.phrase(&format!("method.{}", wording::code(part.kind))))
             .collect::<Answer<Vec<_>>>()?;
         methods.dedup();
+        let within = |refund: &Refund, minor: i64| {
+            (minor > 0).then(|| self.price(Money::new(minor, refund.amount.currency)))
+        };
         Ok(context! {
             kind => self.phrase(&format!("kind.{}", wording::code(request.kind)))?,
             order => request.order_id.as_deref(),
@@ -135,7 +161,9 @@ impl Errand<'_> {
             day => request.day.map(|day| self.day(day)),
             note => request.note.as_str(),
             replacement => wording::items(replacements, language),
-            refund => terms.refund.as_ref().map(|refund| self.price(refund.amount)),
+            refund => terms.payout().map(|amount| self.price(amount)),
+            tax => terms.refund.as_ref().and_then(|refund| within(refund, refund.tax)),
+            deducted => terms.refund.as_ref().and_then(|refund| within(refund, refund.deducted)),
             surcharge => terms.surcharge.map(|surcharge| self.price(surcharge)),
             method => methods.join(" + "),
             right => terms.grant.map(|grant| wording::code(grant.right)),

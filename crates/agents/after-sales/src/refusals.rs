@@ -27,11 +27,11 @@ impl Errand<'_> {
                 return self.already_asked(&ticket_id);
             }
             Refusal::Ticket(Obstacle::TooMany { available }) => {
-                let all = Command::fill(slots::QUANTITY, available.to_string());
-                let offers =
-                    vec![all.offered_as(self.say("offer.quantity", context! { available })?)];
                 let text = self.say("refused.too_many", context! { goods, available })?;
-                return Ok(Outcome::ask(text, slots::QUANTITY, offers));
+                return self.offer_counts(text, found, available);
+            }
+            Refusal::Ticket(Obstacle::AlreadyRefunded { .. }) => {
+                return self.already_refunded(found);
             }
             Refusal::Ticket(Obstacle::PriceNotLower { paid, price }) => {
                 let values =
@@ -56,6 +56,17 @@ impl Errand<'_> {
         Ok(Outcome::done(lines.join("\n")))
     }
 
+    /// The shop's own system has paid the money back.
+    pub fn already_refunded(&self, found: &Found<'_>) -> Answer {
+        let values = context! {
+            goods => self.name(found),
+            order => found.order.id.as_str(),
+            amount => self.price(found.order.sale.refunded_elsewhere()),
+        };
+        let text = self.say("refused.already_refunded", values)?;
+        Ok(Outcome::done(text).offer(vec![self.offer_a_person()?]))
+    }
+
     /// For goods that have not arrived.
     pub fn explain_status(
         &self,
@@ -70,7 +81,10 @@ impl Errand<'_> {
                 context! { goods => self.name(found), order => found.order.id.as_str() },
             )
         };
+        let sale = &found.order.sale;
+        let is_refunded = sale.total.is_positive() && sale.refunded_elsewhere() == sale.total;
         Ok(match (status, kind) {
+            _ if is_refunded => self.already_refunded(found)?,
             (OrderStatus::Cancelled, _) => Outcome::done(say("not_here.cancelled")?)
                 .offer(vec![self.offer("refund_status", start("refund.status"))?]),
             (_, TicketKind::Return) if found.order.is_open() => {

@@ -85,7 +85,10 @@ impl Errand<'_> {
             }
         }
         request.items = found.iter().map(wanted).collect();
-        let outcome = self.propose_or_explain(&found[0], request).await?;
+        let outcome = match self.quote(request.clone()).await? {
+            Ok(terms) => self.propose(terms).await?,
+            Err(refusal) => self.explain(&found[0], &request, refusal)?,
+        };
         Ok(self.about(&found[0], outcome).keep(slots::LINE, ALL_LINES))
     }
 }

@@ -67,10 +67,15 @@ pub fn describe(errand: &Errand<'_>, Cart { bill, short, .. }: &Cart) -> Value {
         "short": short.iter().map(|item| errand.name(item)).collect::<Vec<_>>(),
         "discounts": discounts.collect::<Vec<_>>(),
         "saved": errand.price_if_any(saved(bill)),
-        "shipping": errand.price_if_any(bill.shipping_fee),
+        "shipping": errand.price_if_any(bill.shipping_tax.before(bill.shipping_fee)),
+    "tax": errand.price_if_any(tax(bill)),
         "total": errand.price(bill.total),
         "goods_only": errand.agent.outside,
     })
+}
+
+fn tax(bill: &Bill) -> Money {
+    Money::new(bill.tax, bill.total.currency)
 }
 
 fn saved(bill: &Bill) -> Money {
@@ -92,7 +97,8 @@ pub fn card(errand: &Errand<'_>, bill: &Bill) -> v1::Cart {
             .collect(),
         subtotal: Some(cards::money(bill.subtotal)),
         discount: Some(cards::money(saved(bill))),
-        shipping: Some(cards::money(bill.shipping_fee)),
+        shipping: Some(cards::money(bill.shipping_tax.before(bill.shipping_fee))),
+        tax: (bill.tax > 0).then(|| cards::money(tax(bill))),
         total: Some(cards::money(bill.total)),
     }
 }

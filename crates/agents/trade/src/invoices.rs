@@ -247,6 +247,7 @@ fn describe(errand: &Errand<'_>, terms: &InvoiceTerms) -> Value {
         "title": terms.payer.title,
         "tax_number": terms.payer.tax_number,
         "amount": errand.price(terms.amount),
+        "tax": errand.price_if_any(shop::Money::new(terms.tax, terms.amount.currency)),
         "replaces": terms.replaces,
     })
 }

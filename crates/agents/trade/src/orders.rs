@@ -213,13 +213,16 @@ fn status_asked_for(text: &str) -> Option<OrderStatus> {
 
 async fn in_full(errand: &Errand<'_>, order: &Order) -> Step {
     let sale = &order.sale;
-    let off = |line: &Line| line.unit_price.minor * i64::from(line.quantity) - line.paid.minor;
-    let saved = shop::Money::new(sale.lines.iter().map(off).sum(), sale.total.currency);
+    let saved = shop::Money::new(
+        sale.lines.iter().map(Line::discount).sum(),
+        sale.total.currency,
+    );
     let values = json!({
         "order": describe(errand, order)?,
         "lines": errand.lines(&sale.lines),
         "saved": errand.price_if_any(saved),
-        "shipping": errand.price_if_any(sale.shipping_fee),
+        "shipping": errand.price_if_any(sale.shipping_tax.before(sale.shipping_fee)),
+    "tax": errand.price_if_any(sale.tax()),
         "paid_with": sale.payments.last().map(|payment| payment_kind(errand, payment.kind)).transpose()?,
         "address": address(errand, &sale.address)?,
         "note": sale.note,

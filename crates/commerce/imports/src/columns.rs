@@ -57,6 +57,16 @@ pub enum Field {
     Total,
     Shipping,
     Discount,
+    /// The line's or the order's.
+    Tax,
+    LineTax,
+    ShippingTax,
+    /// One of several taxes, and its name with its rate, as Shopify lists them.
+    TaxPart,
+    TaxName,
+    Taxable,
+    TaxIncluded,
+    Refunded,
     Note,
     Status,
     PaymentStatus,

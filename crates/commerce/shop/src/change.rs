@@ -246,30 +246,32 @@ fn change_line(line: &mut Line, change: &ItemChange, products: &[Product]) -> Re
 }
 
 /// The order's own coupons are tried again, so that shrinking it cannot keep a threshold's reward.
+/// Each line keeps the rate of tax at which it was sold.
 fn reprice(sale: &mut Sale, lines: &[Line], facts: &Facts) -> ShopResult<()> {
-    let currency = sale.total.currency;
-    let mut bill = Bill::best(currency, lines, &facts.coupons, &facts.rules)?;
-    if facts.coupons.is_empty() {
-        // An imported order's discount comes from no coupon of ours, and keeps its proportion.
-        for line in &mut bill.lines {
-            let old = sale.lines.iter().find(|old| old.number == line.number);
-            let old = old.ok_or(Refusal::NoSuchLine)?;
-            let list = old.unit_price.times(old.quantity)?.minor.unsigned_abs();
-            let off = list.saturating_sub(old.paid.minor.unsigned_abs());
-            line.paid = line.paid.minus(line.paid.fraction(off, list))?;
+    let (currency, rules) = (sale.total.currency, &facts.rules);
+    let mut bill = Bill::best(currency, lines, &facts.coupons, rules)?;
+    for line in &mut bill.lines {
+        let old = sale.lines.iter().find(|old| old.number == line.number);
+        let old = old.ok_or(Refusal::NoSuchLine)?;
+        let mut price = line.price();
+        if facts.coupons.is_empty() {
+            // An imported order's discount comes from no coupon of ours, and keeps its proportion.
+            let listed = old.unit_price.times(old.quantity)?.minor.unsigned_abs();
+            price = price.minus(price.fraction(old.discount().max(0).unsigned_abs(), listed))?;
         }
+        (line.paid, line.tax) = (old.with_tax(price)?, old.tax.charge(price)?.1);
+    }
+    let fee_for = |lines: &[Line]| {
+        Money::sum(currency, lines.iter().map(Line::price)).map(|goods| rules.shipping_for(goods))
+    };
+    let fee = fee_for(&bill.lines)?;
+    if fee != fee_for(&sale.lines)? {
+        (sale.shipping_fee, sale.shipping_tax) = rules.tax_on_delivery().charge(fee)?;
     }
     let goods = Money::sum(currency, bill.lines.iter().map(|line| line.paid))?;
-    let shipping_fee = facts.rules.shipping_for(goods);
-    if shipping_fee
-        != facts
-            .rules
-            .shipping_for(sale.total.minus(sale.shipping_fee)?)
-    {
-        sale.shipping_fee = shipping_fee;
-    }
     sale.total = goods.plus(sale.shipping_fee)?;
     sale.coupons = bill.coupon_codes();
+    sale.discounts = bill.discounts_by_code();
     sale.lines = bill.lines;
     Ok(())
 }
@@ -322,6 +324,7 @@ fn pay_from(sale: &mut Sale, method: &PaymentMethod, now: Timestamp) -> ShopResu
                 kind,
                 method_id,
                 amount: due,
+                refunded_elsewhere: 0,
                 at: now,
             });
             Ok(due)

@@ -171,6 +171,7 @@ impl OrderSketch {
             kind: self.paid_with,
             method_id: None,
             amount: price,
+            refunded_elsewhere: 0,
             at: placed_at,
         });
         let parcel = self.parcel.map(|parcel| {

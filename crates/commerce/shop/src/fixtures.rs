@@ -30,6 +30,7 @@ pub fn line(zh: &str, en: &str, keywords: &[&str]) -> Line {
         quantity: 1,
         unit_price: yuan(100),
         paid: yuan(100),
+        tax: crate::Tax::default(),
     }
 }
 
@@ -48,6 +49,7 @@ pub fn paid_order(id: &str, age_days: i64, mut lines: Vec<Line>) -> Order {
         kind: PaymentKind::Alipay,
         method_id: None,
         amount: total,
+        refunded_elsewhere: 0,
         at,
     };
     let sale = serde_json::from_value(serde_json::json!({

@@ -35,6 +35,8 @@ pub struct Shipment {
 pub struct StoredOrder {
     pub order: Order,
     pub origin: Origin,
+    /// The minor units that our tickets have had the merchant pay back.
+    pub refunded_here: i64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,12 +66,26 @@ impl ImportedOrder {
             Some((own, Origin::ChangedHere)) => self.advancing(own)?,
             Some((own, Origin::PlacedHere)) => own.clone(),
         };
+        if let Some(stored) = stored {
+            self.count_refunds(stored, &mut order);
+        }
         if order.can_ship() {
             for shipment in &self.shipments {
                 shipment.apply_to(&mut order)?;
             }
         }
         Ok(order)
+    }
+
+    /// A file's refunds include those that we had the merchant pay, and an older file takes none back.
+    fn count_refunds(&self, stored: &StoredOrder, order: &mut Order) {
+        let in_the_file = self.order.sale.refunded_elsewhere().minor;
+        let known = stored.order.sale.refunded_elsewhere().minor;
+        let mut left = known.max(in_the_file - stored.refunded_here);
+        for payment in &mut order.sale.payments {
+            payment.refunded_elsewhere = left.min(payment.amount.minor);
+            left -= payment.refunded_elsewhere;
+        }
     }
 
     fn replacing(&self, own: &Order) -> Order {
@@ -249,7 +265,12 @@ mod tests {
 
     fn over(order: &Order, origin: Origin, file: &ImportedOrder) -> Order {
         let order = order.clone();
-        file.merge(Some(&StoredOrder { order, origin })).unwrap()
+        file.merge(Some(&StoredOrder {
+            order,
+            origin,
+            refunded_here: 0,
+        }))
+        .unwrap()
     }
 
     #[test]

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Currency, Money, Refusal, ShopResult};
+use crate::{Currency, Money, Refusal, ShopResult, order::is_zero};
 
 const MAX_TITLE_CHARS: usize = 100;
 
@@ -71,6 +71,9 @@ pub struct InvoiceTerms {
     pub payer: Payer,
     /// What was paid, less refunds.
     pub amount: Money,
+    /// The minor units of tax within the amount.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub tax: i64,
     /// The number of the invoice that this one voids.
     pub replaces: Option<String>,
 }

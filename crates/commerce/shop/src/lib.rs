@@ -31,6 +31,7 @@ pub mod postgres;
 mod pricing;
 mod rules;
 pub mod signature;
+mod tax;
 pub mod ticket;
 pub mod wanted;
 
@@ -56,3 +57,4 @@ pub use port::Shop;
 pub use postgres::PgShop;
 pub use pricing::{Bill, Discount, Hint};
 pub use rules::{SalesFile, SalesRules};
+pub use tax::{Tax, TaxRules};

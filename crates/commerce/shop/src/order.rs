@@ -1,5 +1,7 @@
 //! An order: what was sold, and the parcels that carry it.
 
+use std::collections::BTreeMap;
+
 use async_trait::async_trait;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -8,7 +10,7 @@ use text::{Language, Localized};
 
 use crate::{
     Address, Attribute, Currency, Money, MoneyError, Parcel, PayWith, PaymentKind, Product,
-    Refusal, ShopResult, Variant, describe_options,
+    Refusal, ShopResult, Tax, Variant, describe_options,
 };
 
 /// How far back a conversation looks. Older orders are reached by their number.
@@ -99,8 +101,11 @@ impl OrderStatus {
 pub struct Sale {
     pub state: SaleState,
     pub lines: Vec<Line>,
+    /// With its tax.
     pub shipping_fee: Money,
-    /// What the lines cost after discounts, plus the shipping fee.
+    #[serde(default, skip_serializing_if = "Tax::is_none")]
+    pub shipping_tax: Tax,
+    /// What was paid for the lines, plus the shipping fee.
     pub total: Money,
     pub address: Address,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -108,6 +113,9 @@ pub struct Sale {
     /// The codes of the coupons used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub coupons: Vec<String>,
+    /// The minor units that each of those coupons took off.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub discounts: BTreeMap<String, i64>,
     /// The shopper's note to the packer.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
@@ -131,15 +139,29 @@ impl Sale {
             state: SaleState::Paid,
             total: Money::sum(currency, lines.iter().map(|line| line.paid))?,
             shipping_fee: Money::zero(currency),
+            shipping_tax: Tax::default(),
             lines,
             address,
             payments: Vec::new(),
             coupons: Vec::new(),
+            discounts: BTreeMap::new(),
             note: String::new(),
             pay_with: None,
             released: 0,
             items_changed: false,
         })
+    }
+
+    /// All the tax within the total.
+    pub fn tax(&self) -> Money {
+        let of_lines: i64 = self.lines.iter().map(|line| line.tax.minor).sum();
+        Money::new(of_lines + self.shipping_tax.minor, self.total.currency)
+    }
+
+    /// What the merchant's own system has paid back, with no ticket of ours.
+    pub fn refunded_elsewhere(&self) -> Money {
+        let refunds = self.payments.iter().map(|it| it.refunded_elsewhere);
+        Money::new(refunds.sum(), self.total.currency)
     }
 }
 
@@ -221,12 +243,14 @@ pub struct Line {
     pub item: Item,
     pub quantity: u32,
     pub unit_price: Money,
-    /// For the whole quantity, after its share of the discounts.
+    /// For the whole quantity, after its share of the discounts and with its tax.
     pub paid: Money,
+    #[serde(default, skip_serializing_if = "Tax::is_none")]
+    pub tax: Tax,
 }
 
 impl Line {
-    /// At full price.
+    /// At full price, and with no tax.
     pub fn new(
         number: u32,
         item: Item,
@@ -239,7 +263,40 @@ impl Line {
             quantity,
             unit_price,
             paid: unit_price.times(quantity)?,
+            tax: Tax::default(),
         })
+    }
+
+    /// What the units cost after discounts, as the catalogue would put it: without any added tax.
+    pub fn price(&self) -> Money {
+        self.tax_or_excess().before(self.paid)
+    }
+
+    /// What its discounts took off.
+    pub fn discount(&self) -> i64 {
+        self.listed() - self.price().minor
+    }
+
+    /// What the shopper pays for goods of this line that the catalogue puts at `price`.
+    pub fn with_tax(&self, price: Money) -> Result<Money, MoneyError> {
+        if price == self.price() {
+            return Ok(self.paid);
+        }
+        Ok(self.tax_or_excess().charge(price)?.0)
+    }
+
+    /// Some records fold added tax into what was paid. Whatever is above the list price is taken for it.
+    fn tax_or_excess(&self) -> Tax {
+        let excess = self.paid.minor - self.listed();
+        if !self.tax.added && excess > 0 {
+            Tax::within(self.paid, excess, true)
+        } else {
+            self.tax
+        }
+    }
+
+    fn listed(&self) -> i64 {
+        self.unit_price.minor.saturating_mul(self.quantity.into())
     }
 }
 
@@ -252,8 +309,22 @@ pub struct Payment {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub method_id: Option<String>,
     pub amount: Money,
+    /// The minor units of it that the merchant's own system has paid back, with no ticket of ours.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub refunded_elsewhere: i64,
     #[schemars(with = "String")]
     pub at: Timestamp,
+}
+
+impl Payment {
+    /// The minor units that our tickets may draw on.
+    pub fn net(&self) -> i64 {
+        self.amount.minor - self.refunded_elsewhere
+    }
+}
+
+pub(crate) fn is_zero(minor: &i64) -> bool {
+    *minor == 0
 }
 
 #[async_trait]

@@ -5,7 +5,9 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Money, MoneyError, Order, Payment, PaymentKind, Sale, SaleState, ShopResult};
+use crate::{
+    Money, MoneyError, Order, Payment, PaymentKind, PaymentMethod, Sale, SaleState, ShopResult,
+};
 
 /// Bounds an order's row against a provider that keeps sending new transactions.
 pub const MAX_PAYMENTS: usize = 50;
@@ -17,6 +19,15 @@ pub struct PayWith {
     /// One of the customer's saved methods.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub method_id: Option<String>,
+}
+
+impl From<&PaymentMethod> for PayWith {
+    fn from(method: &PaymentMethod) -> Self {
+        Self {
+            kind: method.kind,
+            method_id: Some(method.id.clone()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

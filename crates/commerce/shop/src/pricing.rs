@@ -1,17 +1,25 @@
 //! What a set of lines costs, with the best coupons and delivery.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use text::Localized;
 
-use crate::{Coupon, Currency, Line, Money, MoneyError, Offer, SalesRules};
+use crate::{Coupon, Currency, Line, Money, MoneyError, Offer, SalesRules, Tax};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Bill {
     pub lines: Vec<Line>,
     pub subtotal: Money,
     pub discounts: Vec<Discount>,
+    /// With its tax.
     pub shipping_fee: Money,
+    #[serde(default)]
+    pub shipping_tax: Tax,
+    /// The minor units of tax within the total.
+    #[serde(default)]
+    pub tax: i64,
     pub total: Money,
 }
 
@@ -32,7 +40,7 @@ pub enum Hint {
 
 impl Bill {
     /// Tries every allowed combination. The lowest total wins, delivery included, and then the
-    /// one that spends fewer coupons.
+    /// one that spends fewer coupons. Each line is then taxed at its own rate.
     pub fn best(
         currency: Currency,
         lines: &[Line],
@@ -67,31 +75,44 @@ impl Bill {
                 best = (costs, taken, total);
             }
         }
-        let (costs, taken, total) = best;
+        let (costs, taken, _) = best;
         let goods = Money::sum(currency, costs.iter().copied())?;
         let discount = |(coupon, amount): (&Coupon, Money)| Discount {
             code: coupon.code.clone(),
             title: coupon.title.clone(),
             amount,
         };
-        let (shipping_fee, total) = match lines {
-            [] => (goods, goods),
-            _ => (total.minus(goods)?, total),
+        let (shipping_fee, shipping_tax) = match lines {
+            [] => (goods, Tax::default()),
+            _ => rules.tax_on_delivery().charge(rules.shipping_for(goods))?,
         };
+        let taxed = |(line, cost): (&Line, Money)| {
+            let (paid, tax) = line.tax.charge(cost)?;
+            Ok(Line {
+                paid,
+                tax,
+                ..line.clone()
+            })
+        };
+        let lines = lines.iter().zip(costs).map(taxed);
+        let lines = lines.collect::<Result<Vec<_>, MoneyError>>()?;
         Ok(Self {
-            lines: lines
-                .iter()
-                .zip(costs)
-                .map(|(line, paid)| Line {
-                    paid,
-                    ..line.clone()
-                })
-                .collect(),
+            total: Money::sum(currency, lines.iter().map(|line| line.paid))?.plus(shipping_fee)?,
+            tax: lines.iter().map(|line| line.tax.minor).sum::<i64>() + shipping_tax.minor,
+            lines,
             subtotal,
             discounts: taken.into_iter().map(discount).collect(),
             shipping_fee,
-            total,
+            shipping_tax,
         })
+    }
+
+    /// The minor units that each coupon takes off.
+    pub fn discounts_by_code(&self) -> BTreeMap<String, i64> {
+        let discounts = self.discounts.iter();
+        discounts
+            .map(|it| (it.code.clone(), it.amount.minor))
+            .collect()
     }
 
     pub fn coupon_codes(&self) -> Vec<String> {
@@ -109,7 +130,11 @@ impl Bill {
             .free_shipping_from
             .filter(|_| self.shipping_fee.is_positive())
         {
-            let goods = self.total.minor - self.shipping_fee.minor;
+            let goods = self
+                .lines
+                .iter()
+                .map(|line| line.price().minor)
+                .sum::<i64>();
             return Some(Hint::FreeShipping {
                 more: money(i64::from(from) - goods),
             });
@@ -192,6 +217,7 @@ mod tests {
             quantity,
             unit_price: yuan(price),
             paid: yuan(0),
+            tax: Tax::default(),
         };
         let lines: Vec<Line> = (0..).zip(items).map(line).collect();
         let bill = Bill::best(Currency::CNY, &lines, &coupons, &rules).unwrap();

@@ -3,7 +3,9 @@
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
-use crate::{CancelReason, Coupon, Money, Offer, PaymentKind, ShopError, ShopResult};
+use crate::{
+    CancelReason, Coupon, Item, Money, Offer, PaymentKind, ShopError, ShopResult, Tax, TaxRules,
+};
 
 /// Every cart is priced against all of them.
 pub const MAX_COUPONS: usize = 200;
@@ -28,6 +30,8 @@ pub struct SalesRules {
     pub cancel_reasons: Vec<CancelReason>,
     /// Whether an order whose items have been changed is closed to changes and cancellation.
     pub item_change_is_final: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tax: Option<TaxRules>,
 }
 
 impl Default for SalesRules {
@@ -42,6 +46,7 @@ impl Default for SalesRules {
             invoice_link: None,
             cancel_reasons: Vec::new(),
             item_change_is_final: false,
+            tax: None,
         }
     }
 }
@@ -55,6 +60,21 @@ impl SalesRules {
             if free { 0 } else { self.shipping_fee.into() },
             goods.currency,
         )
+    }
+
+    /// The rate alone, before there is a price.
+    pub fn tax_on(&self, item: &Item) -> Tax {
+        self.tax
+            .as_ref()
+            .map(|tax| tax.of_item(item))
+            .unwrap_or_default()
+    }
+
+    pub fn tax_on_delivery(&self) -> Tax {
+        self.tax
+            .as_ref()
+            .map(TaxRules::of_delivery)
+            .unwrap_or_default()
     }
 
     pub fn time_to_pay(&self) -> SignedDuration {
@@ -117,6 +137,11 @@ mod tests {
         };
         for (file, cause) in [
             ("[rules]\nshiping_fee = 1".to_owned(), "shiping_fee"),
+            ("[rules.tax]\npercent = 8".to_owned(), "included"),
+            (
+                "[rules.tax]\npercent = 800\nincluded = true".to_owned(),
+                "0 to 100",
+            ),
             (coupon("ten off", 10), "capital letters"),
             (coupon("ALL", 101), "100 percent"),
             (coupon("TEN", 10).repeat(2), "twice"),

@@ -107,6 +107,7 @@ pub async fn pay(
         // Two clicks at once name the same payment.
         let id = format!("demo-{}-{}", order.id, order.sale.payments.len() + 1);
         let payment = Payment {
+            refunded_elsewhere: 0,
             id,
             kind,
             method_id: None,

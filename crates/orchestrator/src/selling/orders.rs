@@ -73,7 +73,8 @@ async fn describe(
 ) -> Result<v1::Order, ApiError> {
     let shop = &front.store.shop;
     let order = order.ok_or_else(|| api_error(Refusal::NoSuchOrder.into()))?;
-    let tickets = shop.order_tickets(&order.id).await.map_err(api_error)?;
+    let mut tickets = shop.order_tickets(&order.id).await.map_err(api_error)?;
+    shop::ticket::Ledger::refresh(&order, &mut tickets);
 
     let warehouse = front
         .store

@@ -133,6 +133,11 @@ pub async fn invoice(
         ("order", terms.order_id),
         ("amount", terms.amount.format(reader.language)),
     ]);
+    let tax = shop::Money::new(terms.tax, terms.amount.currency);
+    rows.extend(
+        tax.is_positive()
+            .then(|| ("tax", tax.format(reader.language))),
+    );
     reader.show(Page {
         name: "invoice",
         rows,

@@ -92,6 +92,7 @@ pub async fn record(
     let report: Report = crate::webhook::verified(secret, "payment_secret", &headers, &body)?;
     let now = Timestamp::now();
     let payment = Payment {
+        refunded_elsewhere: 0,
         id: report.payment_id,
         kind: report.kind,
         method_id: report.method_id,

@@ -13,10 +13,10 @@ use protocol::{
         ticket_service_server::{TicketService, TicketServiceServer},
     },
 };
-use runtime::{Api, Role, Staff};
+use runtime::{Api, Role, Staff, no_database};
 use shop::{
-    postgres::{Decision, MAX_TICKETS_LISTED, TicketFilter},
-    ticket::Action,
+    postgres::{self, MAX_TICKETS_LISTED, TicketFilter},
+    ticket::{Action, Decision},
 };
 
 pub use self::news::tell_next;
@@ -82,11 +82,11 @@ async fn list_tickets(
         .list_tickets(&filter)
         .await
         .map_err(api_error)?;
+    let views = tickets
+        .iter()
+        .map(|ticket| view::ticket(ticket, front, staff));
     Ok(TicketList {
-        tickets: tickets
-            .iter()
-            .map(|ticket| view::ticket(ticket, front, staff))
-            .collect(),
+        tickets: futures::future::try_join_all(views).await?,
     })
 }
 
@@ -98,7 +98,7 @@ async fn get_ticket(front: &Front, staff: &Staff, request: GetTicketRequest) -> 
     Ok(Ticket {
         photos: photos.into_iter().map(view::photo).collect(),
         payout_error: payout_error.unwrap_or_default(),
-        ..view::ticket(&ticket, front, staff)
+        ..view::ticket(&ticket, front, staff).await?
     })
 }
 
@@ -110,6 +110,7 @@ async fn decide(
         id,
         why,
         refund_instead,
+        refund_minor_units,
         collected_minor_units,
     }: TicketDecision,
 ) -> Answer<Ticket> {
@@ -119,24 +120,23 @@ async fn decide(
         by: &staff.name,
         why: &why,
         refund_instead,
+        refund_minor_units,
         collected_minor_units,
     };
-    let ticket = front
-        .records
-        .decide(&id, decision, Timestamp::now())
-        .await
-        .map_err(api_error)?;
-    let refund = ticket.terms.refund.as_ref();
-    let amount = refund.map(|refund| {
-        refund
-            .amount
-            .format(front.runtime.context.settings.language)
-    });
-    let action = format!("ticket.{name}");
-    front
-        .audit(staff, &action, &id, &amount.unwrap_or_default())
-        .await?;
-    Ok(view::ticket(&ticket, front, staff))
+    let mut change = front.records.pool().begin().await.map_err(no_database)?;
+    let decided = postgres::decide(&mut change, &id, decision, Timestamp::now()).await;
+    let (ticket, changed) = decided.map_err(api_error)?;
+    if changed {
+        let language = front.runtime.context.settings.language;
+        let refund = ticket.terms.refund.as_ref();
+        let amount = refund.map(|refund| refund.amount.format(language));
+        let action = format!("ticket.{name}");
+        staff
+            .audit(&mut *change, &action, &id, &amount.unwrap_or_default())
+            .await?;
+    }
+    change.commit().await.map_err(no_database)?;
+    view::ticket(&ticket, front, staff).await
 }
 
 async fn review(front: &Front, staff: &Staff, decision: TicketDecision) -> Answer<Ticket> {

@@ -62,7 +62,7 @@ fn word(
     let values = context!(
         ticket => ticket.id.as_str(),
         goods => wording::items(lines.map(|line| (&line.item, line.quantity)), language),
-        refund => ticket.terms.refund.as_ref().map(|refund| refund.amount.format(language)),
+        refund => ticket.terms.payout().map(|amount| amount.format(language)),
         refund_days => front.store.policy.refund_days,
         why => step.map(|step| step.why.as_str()),
     );

@@ -60,7 +60,7 @@ pub async fn open_ticket(front: &Front, staff: &Staff, new: NewTicket) -> Result
     front
         .audit(staff, "ticket.open", &ticket.id, &order.id)
         .await?;
-    Ok(view::ticket(&ticket, front, staff))
+    view::ticket(&ticket, front, staff).await
 }
 
 fn named<T: DeserializeOwned>(field: &str, name: String) -> Result<T, ApiError> {

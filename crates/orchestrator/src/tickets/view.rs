@@ -2,15 +2,46 @@
 
 use protocol::v1::{self, ticket};
 use runtime::Staff;
-use shop::{postgres::StoredPhoto, ticket::Ticket};
+use shop::{
+    Money, Order, Orders,
+    postgres::StoredPhoto,
+    ticket::{Action, Ticket, Tickets},
+};
 use tools::{cards, wording::code};
 
 use super::{STEPS, Step};
-use crate::Front;
+use crate::{Front, errors::api_error, staff_service::Answer};
 
-pub fn ticket(ticket: &Ticket, front: &Front, staff: &Staff) -> v1::Ticket {
+pub async fn ticket(ticket: &Ticket, front: &Front, staff: &Staff) -> Answer<v1::Ticket> {
+    let (order, tickets) = match ticket.order_id().filter(|_| ticket.is_waiting()) {
+        Some(id) => tokio::try_join!(front.records.order(id), front.records.order_tickets(id))
+            .map_err(api_error)?,
+        None => (None, Vec::new()),
+    };
+    Ok(describe(ticket, order.as_ref(), &tickets, front, staff))
+}
+
+/// With its order and that order's tickets, while its amount may still change.
+fn describe(
+    ticket: &Ticket,
+    order: Option<&Order>,
+    tickets: &[Ticket],
+    front: &Front,
+    staff: &Staff,
+) -> v1::Ticket {
     let language = front.runtime.context.settings.language;
-    let (terms, request) = (&ticket.terms, &ticket.terms.request);
+    let terms = order.map_or_else(
+        || ticket.terms.clone(),
+        |order| ticket.terms_now(order, tickets),
+    );
+    let (request, refund) = (&terms.request, terms.refund.as_ref());
+    let within_refund = |minor: i64| {
+        let amount = Money::new(minor, refund?.amount.currency);
+        amount.is_positive().then(|| cards::money(amount))
+    };
+    let instead = order
+        .filter(|_| refund.is_none() && ticket.allows(Action::Approve))
+        .and_then(|order| ticket.terms_if_refunded(order, tickets).ok()?.payout());
     let lines = terms.lines.iter().map(|line| ticket::Line {
         item: Some(cards::item(&line.item, line.quantity, language)),
         replacement: line
@@ -39,7 +70,8 @@ pub fn ticket(ticket: &Ticket, front: &Front, staff: &Staff) -> v1::Ticket {
     });
     let actions = STEPS
         .into_iter()
-        .filter(|Step(_, action, role)| ticket.allows(*action) && staff.role >= *role);
+        .filter(|Step(_, action, role)| ticket.allows(*action) && staff.role >= *role)
+        .filter(|Step(_, action, _)| *action != Action::Reject || !ticket.is_debt(order));
     v1::Ticket {
         rule,
         actions: actions.map(|Step(name, ..)| name.into()).collect(),
@@ -54,10 +86,10 @@ pub fn ticket(ticket: &Ticket, front: &Front, staff: &Staff) -> v1::Ticket {
         day: request.day.map(|day| day.to_string()).unwrap_or_default(),
         note: request.note.clone(),
         lines: lines.collect(),
-        refund: terms
-            .refund
-            .as_ref()
-            .map(|refund| cards::money(refund.amount)),
+        refund: refund.map(|refund| cards::money(refund.amount)),
+        refund_instead: instead.map(cards::money),
+        refund_tax: refund.and_then(|refund| within_refund(refund.tax)),
+        refunded_elsewhere: refund.and_then(|refund| within_refund(refund.counted())),
         surcharge: terms.surcharge.map(cards::money),
         freight: code(freight),
         steps: steps.collect(),

@@ -122,6 +122,7 @@ impl Till {
             kind,
             method_id: None,
             amount,
+            refunded_elsewhere: 0,
             at: now(),
         };
         self.orchestrator

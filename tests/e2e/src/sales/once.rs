@@ -25,6 +25,7 @@ async fn a_hundred_repeats_of_each_write_leave_one_effect() {
 
     let amount = order.sale.total;
     let payment = Payment {
+        refunded_elsewhere: 0,
         id: "t1".into(),
         kind: PaymentKind::Card,
         method_id: None,

@@ -6,8 +6,8 @@ use shop::{CancelReason, Customers, ItemChange, Orders, PayWith, SaleState, Shop
 
 use shop::{
     policy::Policy,
-    postgres::{Decision, TicketFilter},
-    ticket::{Action, Request, Ticket, TicketKind, TicketState, Tickets, Wanted},
+    postgres::{TicketFilter, decide},
+    ticket::{Action, Decision, Request, Ticket, TicketKind, TicketState, Tickets, Wanted},
 };
 
 use super::*;
@@ -153,17 +153,11 @@ async fn protect_price(till: &Till, order: &Order, random: &mut StdRng) -> ShopR
 }
 
 async fn approve_and_pay(till: &Till, order: &Order) -> ShopResult<()> {
-    let approval = Decision {
-        action: Action::Approve,
-        by: "staff",
-        why: "",
-        refund_instead: false,
-        collected_minor_units: 0,
-    };
+    let approval = Decision::new(Action::Approve, "staff", "");
     for ticket in till.orchestrator.order_tickets(&order.id).await? {
-        till.orchestrator
-            .decide(&ticket.id, approval, now())
-            .await?;
+        let mut db = till.orchestrator.pool().begin().await?;
+        decide(&mut db, &ticket.id, approval, now()).await?;
+        db.commit().await?;
         for due in till.worker.claim_payouts(10, now()).await? {
             till.worker.record_payout(&due.id, "paid", now()).await?;
         }

@@ -5,7 +5,7 @@
 use jiff::Timestamp;
 use shop::{
     Money, ShopError, ShopResult,
-    ticket::{Ledger, RefundPart, Ticket, TicketKind, Tickets},
+    ticket::{Ledger, Refund, RefundPart, Ticket, TicketKind, Tickets},
 };
 use sqlx::types::Json;
 use text::Language;
@@ -73,18 +73,18 @@ impl Bridge {
         let copy = self.copy_one(order.clone()).await?;
         let mut others = self.records.order_tickets(order_id).await?;
         others.retain(|other| other.id != ticket.id);
-        let ledger = Ledger {
-            order: &copy,
-            tickets: &others,
-        };
-        for (part, number) in refund.parts.iter_mut().zip(1..) {
-            let key = key(ticket, &format!("refund{number}"));
-            let sent = self.send_refund(&mut order, ledger, part, &key).await?;
+        let ledger = Ledger::new(&copy, &others);
+        for at in 0..refund.parts.len() {
+            let key = key(ticket, &format!("refund{}", at + 1));
+            let sent = self
+                .send_refund(&mut order, &ledger, &refund, &refund.parts[at], &key)
+                .await?;
+            let part = &mut refund.parts[at];
             part.paid_elsewhere = (part.amount.minor - sent).max(0);
         }
         self.copy_one(order).await?;
 
-        let elsewhere = refund.parts.iter().map(|part| part.paid_elsewhere).sum();
+        let elsewhere = refund.counted();
         if elsewhere == 0 {
             return Ok(Payout::Paid("paid by the shop".into()));
         }
@@ -102,13 +102,14 @@ impl Bridge {
     async fn send_refund(
         &self,
         order: &mut Order,
-        others: Ledger<'_>,
+        others: &Ledger<'_>,
+        refund: &Refund,
         part: &RefundPart,
         key: &str,
     ) -> ShopResult<i64> {
         let owed = |payment: &Payment| {
             others
-                .still_owed(part, payment.net_of_others())
+                .still_owed(refund, part, payment.net_of_others())
                 .min(payment.left())
         };
         let before = payment(order, part)?;

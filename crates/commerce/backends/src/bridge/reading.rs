@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use shop::{
     Attribute, CancelReason, Currency, Item, Line, Money, MoneyError, Order, Parcel, ParcelLine,
-    ParcelState, Payment, PaymentKind, Product, Sale, SaleState, Scan, Variant,
+    ParcelState, Payment, PaymentKind, Product, Sale, SaleState, Scan, Tax, Variant,
 };
 use text::Localized;
 
@@ -129,6 +129,8 @@ pub fn order(given: contract::Order, products: &[Product]) -> Result<Order, Faul
     let parcels = parcels.collect::<Result<_, _>>()?;
     let payments = given.payments.into_iter();
     let payments = payments.map(|given| payment(given, currency, placed_at));
+    let shipping_fee = amount(given.shipping_fee, currency, "shipping_fee")?;
+    let is_added = lines.iter().any(|line| line.tax.added);
     let address = given.address.unwrap_or_default().into();
     let id = required(given.id, "id")?;
     Ok(Order {
@@ -138,7 +140,8 @@ pub fn order(given: contract::Order, products: &[Product]) -> Result<Order, Faul
         placed_at,
         sale: Sale {
             state,
-            shipping_fee: amount(given.shipping_fee, currency, "shipping_fee")?,
+            shipping_fee,
+            shipping_tax: tax(shipping_fee, given.shipping_tax, is_added)?,
             total: amount(given.total, currency, "total")?,
             payments: payments.collect::<Result<_, _>>()?,
             ..Sale::paid(currency, lines, address)?
@@ -165,16 +168,25 @@ fn line(
             ..Item::default()
         },
     };
+    let paid = amount(given.paid, currency, "paid")?;
     Ok(Line {
         number,
         item,
         quantity: given.quantity,
         unit_price: amount(given.unit_price, currency, "unit_price")?,
-        paid: amount(given.paid, currency, "paid")?,
+        paid,
+        tax: tax(paid, given.tax, !given.tax_included)?,
     })
 }
 
-/// Tickets account for our own refunds. Anyone else's lower the payment, so that they are not made again.
+fn tax(paid: Money, minor: i64, added: bool) -> Result<Tax, Fault> {
+    let is_within = (0..=paid.minor).contains(&minor);
+    is_within
+        .then(|| Tax::within(paid, minor, added))
+        .ok_or(Fault::Range("tax"))
+}
+
+/// Tickets account for our own refunds. Anyone else's are noted on the payment, so that they are not made again.
 fn payment(
     given: contract::Payment,
     currency: Currency,
@@ -183,7 +195,6 @@ fn payment(
     for refund in &given.refunds {
         amount(refund.amount, currency, "a refund's amount")?;
     }
-    amount(given.amount, currency, "a payment's amount")?;
 
     Ok(Payment {
         kind: match given.kind.as_str() {
@@ -194,7 +205,8 @@ fn payment(
             _ => PaymentKind::Other,
         },
         method_id: None,
-        amount: Money::new(given.net_of_others(), currency),
+        amount: amount(given.amount, currency, "a payment's amount")?,
+        refunded_elsewhere: given.amount - given.net_of_others(),
         at: time_or(&given.paid_at, "paid_at", placed_at)?,
         id: required(given.id, "id for a payment")?,
     })
@@ -268,7 +280,7 @@ mod tests {
         };
         given.payments[0].refunds = vec![refund("floorwalker-AS1", 100), refund("goodwill", 30)];
         let read = order(given, &[]).unwrap();
-        assert_eq!(read.sale.payments[0].amount.minor, paid - 30);
+        assert_eq!(read.sale.payments[0].net(), paid - 30);
     }
 
     #[test]
@@ -279,6 +291,7 @@ mod tests {
             order(given, &[]).unwrap_err()
         };
         assert_eq!(broken(|it| it.state = 0), Fault::Missing("state"));
+        assert_eq!(broken(|it| it.lines[0].tax = 1 << 20), Fault::Range("tax"));
         assert_eq!(broken(|it| it.lines[0].paid = -1), Fault::Range("paid"));
         assert_eq!(
             broken(|it| it.parcels[0].lines[0].line = 0),

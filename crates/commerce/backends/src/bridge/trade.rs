@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use shop::{
     Address, CartLine, Carts, Changed, Checkout, CheckoutTerms, Money, Order, OrderChange,
-    OrderChanges, OrderStatus, Refusal, Settlement, ShopError, ShopResult,
+    OrderChanges, OrderStatus, Refusal, Settlement, ShopError, ShopResult, Tax,
     postgres::{Begun, lock_order, owe_refund, refundable},
     ticket::{Ticket, TicketKind, TicketState, Tickets},
 };
@@ -44,6 +44,8 @@ impl Bridge {
                     read.map_err(|fault| ShopError::Unavailable(fault.to_string()))
                 };
                 cart.bill.shipping_fee = amount(quote.shipping_fee)?;
+                cart.bill.shipping_tax = Tax::default();
+                cart.bill.tax = amount(quote.tax)?.minor;
                 cart.bill.total = amount(quote.total)?;
             }
         }
@@ -196,7 +198,7 @@ impl Bridge {
         settlement.refund.minor = settlement.refund.minor.min(left);
         settlement.waits &= order.is_open();
         let kind = TicketKind::Cancellation;
-        owe_refund(db, &order, kind, settlement.refund, None, now).await?;
+        owe_refund(db, &order, kind, settlement.refund, 0, None, now).await?;
         effect.commit(Changed { order, settlement }).await
     }
 }

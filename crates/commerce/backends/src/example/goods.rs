@@ -40,6 +40,8 @@ pub fn publish(order: shop::Order) -> Order {
         quantity: line.quantity,
         unit_price: line.unit_price.minor,
         paid: line.paid.minor,
+        tax: line.tax.minor,
+        tax_included: !line.tax.added,
     });
     let payments = sale.payments.into_iter().map(|payment| Payment {
         id: payment.id,

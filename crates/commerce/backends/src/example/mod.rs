@@ -137,12 +137,14 @@ impl Example {
                 quantity: wanted.quantity,
                 unit_price: variant.price,
                 paid: variant.price * i64::from(wanted.quantity),
+                ..Line::default()
             })
         };
         let lines = basket.lines.iter().map(line).collect::<Answer<Vec<_>>>()?;
         let quote = Quote {
             shipping_fee: SHIPPING_FEE,
             total: lines.iter().map(|line| line.paid).sum::<i64>() + SHIPPING_FEE,
+            tax: lines.iter().map(|line| line.tax).sum(),
         };
         Ok((lines, quote))
     }

@@ -19,7 +19,7 @@ use crate::{
     contract::{Basket, Order, PlaceOrderRequest, Quote},
 };
 
-const CART_FIELDS: &str = "fields=id,total,shipping_total,customer.id";
+const CART_FIELDS: &str = "fields=id,total,tax_total,shipping_total,customer.id";
 
 #[derive(Deserialize)]
 struct Customers {
@@ -40,6 +40,7 @@ struct WithCart {
 struct Cart {
     id: String,
     total: f64,
+    tax_total: f64,
     shipping_total: f64,
     customer: Option<Id>,
 }
@@ -123,6 +124,7 @@ impl Medusa {
         let quote = Quote {
             shipping_fee: minor(cart.shipping_total, storefront.currency),
             total: minor(cart.total, storefront.currency),
+            tax: minor(cart.tax_total, storefront.currency),
         };
         Ok((cart.id, quote))
     }

@@ -11,7 +11,7 @@ use super::{
 use crate::{Answer, contract as shown, http::no_such_order};
 
 const FIELDS: &str = "id,display_id,customer_id,email,status,created_at,canceled_at,currency_code,metadata,\
-    total,shipping_total,*items,*shipping_address,\
+    total,shipping_total,shipping_tax_total,*items,*items.tax_lines,*shipping_address,\
     *fulfillments,*fulfillments.labels,*fulfillments.items,fulfillments.shipping_option.name,\
     *payment_collections.payments,*payment_collections.payments.captures,\
     *payment_collections.payments.refunds";
@@ -30,6 +30,7 @@ pub struct Sale {
     pub currency_code: Currency,
     pub metadata: Option<Metadata>,
     shipping_total: f64,
+    shipping_tax_total: f64,
     items: Vec<Item>,
     shipping_address: Option<Address>,
     fulfillments: Vec<Fulfilment>,
@@ -47,6 +48,26 @@ pub struct Item {
     total: f64,
     return_received_total: f64,
     return_dismissed_total: f64,
+    is_tax_inclusive: bool,
+    tax_lines: Vec<TaxLine>,
+}
+
+#[derive(Deserialize)]
+struct TaxLine {
+    /// In percent.
+    rate: f64,
+}
+
+impl Item {
+    /// Medusa takes what has come back off every total.
+    fn paid(&self) -> f64 {
+        self.total + self.return_received_total + self.return_dismissed_total
+    }
+
+    fn tax(&self) -> f64 {
+        let rate: f64 = self.tax_lines.iter().map(|line| line.rate).sum();
+        self.paid() * rate / (100.0 + rate)
+    }
 }
 
 #[derive(Deserialize)]
@@ -186,8 +207,9 @@ impl Sale {
             title: shown::Text::single(&item.title),
             quantity: item.quantity,
             unit_price: amount(item.unit_price),
-            // Medusa takes what has come back off every total.
-            paid: amount(item.total + item.return_received_total + item.return_dismissed_total),
+            paid: amount(item.paid()),
+            tax: amount(item.tax()),
+            tax_included: item.is_tax_inclusive,
         });
         let lines: Vec<_> = lines.collect();
         let shipping_fee = amount(self.shipping_total);
@@ -215,6 +237,7 @@ impl Sale {
             currency: self.currency_code.to_string(),
             lines,
             shipping_fee,
+            shipping_tax: amount(self.shipping_tax_total),
             total,
             address: self.shipping_address.as_ref().map(Address::publish),
             payments: payments.collect(),

@@ -29,6 +29,7 @@ pub struct Sale {
     customer: Option<Id>,
     total_price_set: Amount,
     total_shipping_price_set: Amount,
+    total_tax_set: Option<Amount>,
     payment_collection_details: Collection,
     shipping_address: Option<Address>,
     pub line_items: Connection<Line>,
@@ -231,6 +232,8 @@ impl Sale {
             _ => OrderState::Paid,
         };
         let lines = self.line_items.nodes.iter().map(|line| self.line(line));
+        let lines = lines.collect::<Answer<Vec<_>>>()?;
+        let (shipping_fee, shipping_tax) = self.delivery(&lines)?;
         let payments = self.transactions.iter();
         let payments = payments.filter(|it| it.status == "SUCCESS");
         let payments = payments.filter(|it| matches!(&*it.kind, "SALE" | "CAPTURE"));
@@ -244,8 +247,9 @@ impl Sale {
             placed_at: self.created_at.clone(),
             state: state.into(),
             currency: self.presentment_currency_code.to_string(),
-            lines: lines.collect::<Answer<_>>()?,
-            shipping_fee: self.minor(&self.total_shipping_price_set)?,
+            lines,
+            shipping_fee,
+            shipping_tax,
             total: self.minor(&self.total_price_set)?,
             address: self.shipping_address.as_ref().map(Address::publish),
             payments: payments.map(|it| self.payment(it)).collect::<Answer<_>>()?,
@@ -256,6 +260,28 @@ impl Sale {
         })
     }
 
+    /// What was paid for delivery, and the tax within that. Shopify's own figure is before discounts.
+    fn delivery(&self, lines: &[shown::Line]) -> Answer<(i64, i64)> {
+        let all_tax = self
+            .total_tax_set
+            .as_ref()
+            .map_or(Ok(0), |it| self.minor(it))?;
+        let tax = lines
+            .iter()
+            .fold(all_tax, |left, line| left.saturating_sub(line.tax))
+            .max(0);
+        let added = if self.taxes_included { 0 } else { tax };
+        let listed = self
+            .minor(&self.total_shipping_price_set)?
+            .saturating_add(added);
+        let total = self.minor(&self.total_price_set)?;
+        let rest = lines
+            .iter()
+            .fold(total, |left, line| left.saturating_sub(line.paid));
+        let fee = listed.min(rest).max(0);
+        Ok((fee, tax.min(fee)))
+    }
+
     fn line(&self, line: &Line) -> Answer<shown::Line> {
         let sum = |shares: &[Share]| {
             let add =
@@ -263,11 +289,8 @@ impl Sale {
             shares.iter().try_fold(0, add)
         };
         let unit_price = self.minor(&line.original_unit_price_set)?;
-        let taxes = sum(if self.taxes_included {
-            &[]
-        } else {
-            &line.tax_lines
-        })?;
+        let tax = sum(&line.tax_lines)?;
+        let added = if self.taxes_included { 0 } else { tax };
         let goods = unit_price.saturating_mul(line.quantity.into());
         Ok(shown::Line {
             product_id: number_of(&line.product),
@@ -275,7 +298,9 @@ impl Sale {
             title: shown::Text::single(&line.title),
             quantity: line.quantity,
             unit_price,
-            paid: (goods - sum(&line.discount_allocations)?).saturating_add(taxes),
+            paid: (goods - sum(&line.discount_allocations)?).saturating_add(added),
+            tax,
+            tax_included: self.taxes_included,
         })
     }
 

@@ -14,6 +14,8 @@ const AMOUNTS: &[Field] = &[
     Shipping,
     Discount,
     LineDiscount,
+    Tax,
+    Refunded,
 ];
 
 pub static CUSTOMERS: Vocabulary = Vocabulary {
@@ -148,6 +150,26 @@ const ORDER: Names = Names {
             Discount,
             "discount discountamount orderdiscount discounttotal 优惠 优惠金额 订单优惠",
         ),
+        (
+            Tax,
+            "tax taxes totaltax taxtotal taxamount ordertax ordertotaltax ordertotaltaxamount salestax vat vatamount gst \
+             税 税额 税费 税金",
+        ),
+        (
+            ShippingTax,
+            "shippingtax shippingtaxamount shippingtaxtotal deliverytax 运费税额",
+        ),
+        (TaxPart, "tax1value tax2value tax3value tax4value tax5value"),
+        (TaxName, "tax1name tax2name tax3name tax4name tax5name"),
+        (
+            TaxIncluded,
+            "taxincluded taxesincluded pricesincludetax 是否含税",
+        ),
+        (
+            Refunded,
+            "refundedamount refundamount amountrefunded totalrefunded refundedtotal refundtotal orderrefundamount \
+             退款金额 已退款金额 已退金额",
+        ),
         (Currency, "currency currencycode 币种 货币"),
         // The merchant's own remarks are not for shoppers' eyes.
         (Note, "customernote buyernote 买家留言 买家备注 客户留言"),
@@ -189,6 +211,8 @@ const GOODS: Names = Names {
             LineDiscount,
             "linediscount lineitemdiscount itemdiscount 商品优惠",
         ),
+        (LineTax, "linetax lineitemtax itemtax linetotaltax 商品税额"),
+        (Taxable, "taxable"),
         (
             Amount,
             "total amount totalamount totalprice paid 金额 总价 总金额 实付 实付金额 实付款 支付金额 商品金额",

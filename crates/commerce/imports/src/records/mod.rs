@@ -7,6 +7,7 @@ mod orders;
 mod sale;
 mod shipments;
 mod status;
+mod tax;
 #[cfg(test)]
 mod tests;
 

@@ -14,7 +14,7 @@ use super::{
     group::{Group, by_order},
     headers, id, one_line, sale,
     shipments::{join, shipment},
-    status::{Stage, is_partly_refunded, stage},
+    status::{PARTLY_REFUNDED, REFUNDED, Stage, has_status, stage},
 };
 use crate::{
     ImportError, Remark,
@@ -222,8 +222,13 @@ impl OrderFile {
         let (stage, shipments) = self.progress(group)?;
         let is_cancelled = cancelled_at.is_some() || stage == Some(Stage::Cancelled);
         let is_unpaid = stage == Some(Stage::Unpaid) && shipments.is_empty();
-        if !is_unpaid && (!is_cancelled || paid_at.is_some()) {
-            let payment = payment(group, &sale, paid_at.unwrap_or(placed_at));
+        let has = |words| group.rows.iter().any(|&cells| has_status(cells, words));
+        let refunded = match sale::refunded(group, &self.notation)? {
+            _ if has(REFUNDED) => sale.total.minor,
+            stated => stated.unwrap_or(0).min(sale.total.minor),
+        };
+        if !is_unpaid && (!is_cancelled || paid_at.is_some() || refunded > 0) {
+            let payment = payment(group, &sale, refunded, paid_at.unwrap_or(placed_at));
             sale.payments.push(payment.map_err(fault)?);
         }
         if is_cancelled {
@@ -241,10 +246,10 @@ impl OrderFile {
         {
             remarks.note(group.row(), super::NO_DELIVERY_DATE);
         }
-        if group.rows.iter().any(|&cells| is_partly_refunded(cells)) {
+        if has(PARTLY_REFUNDED) && refunded == 0 {
             remarks.note(
                 group.row(),
-                "it is partly refunded, which staff must check before they refund more",
+                "it is partly refunded and has no Refunded amount, so staff must check before they refund more",
             );
         }
         let order = Order {
@@ -288,7 +293,7 @@ impl OrderFile {
     }
 }
 
-fn payment(group: &Group, sale: &Sale, at: Timestamp) -> Result<Payment, String> {
+fn payment(group: &Group, sale: &Sale, refunded: i64, at: Timestamp) -> Result<Payment, String> {
     let method = group.first(&[Field::PaymentKind]).to_lowercase();
     let named = PAYMENT_KINDS
         .iter()
@@ -299,6 +304,7 @@ fn payment(group: &Group, sale: &Sale, at: Timestamp) -> Result<Payment, String>
         kind: named.map_or(PaymentKind::Other, |(kind, _)| *kind),
         method_id: None,
         amount: sale.total,
+        refunded_elsewhere: refunded,
         at,
     })
 }

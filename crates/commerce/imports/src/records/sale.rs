@@ -3,7 +3,12 @@
 use shop::{Address, Item, Line, Money, MoneyError, Sale};
 use text::Localized;
 
-use super::{Goods, goods_name, group::Group, id, one_line};
+use super::{
+    Goods, goods_name,
+    group::Group,
+    id, one_line,
+    tax::{OrderTax, RowTax},
+};
 use crate::{
     Remark,
     cells::Cells,
@@ -25,6 +30,7 @@ pub struct Sold {
     discount: i64,
     /// Under a header such as Total, which may mean the line's or the order's.
     amount: Option<i64>,
+    tax: RowTax,
 }
 
 impl Sold {
@@ -60,6 +66,29 @@ fn amount(cells: Cells, cell: &str, notation: &Notation) -> Result<Option<i64>, 
     }
 }
 
+/// For a column that may as well hold words or a rate, which are no amount. A minus sign is dropped.
+pub fn stated(cells: Cells, cell: &str, notation: &Notation) -> Result<Option<i64>, String> {
+    if cell.contains(['%', '％']) || !cell.contains(char::is_numeric) {
+        return Ok(None);
+    }
+    amount(cells, &cell.replace('-', ""), notation)
+}
+
+/// What the file says has been paid back. Amounts that differ between rows are each a line's.
+pub fn refunded(order: &Group, notation: &Notation) -> Result<Option<i64>, Remark> {
+    let mut amounts = Vec::new();
+    for &cells in &order.rows {
+        let read = stated(cells, cells.get(Field::Refunded), notation);
+        amounts.extend(read.map_err(|cause| cells.fault(cause))?);
+    }
+    let is_repeated = amounts.iter().all(|it| *it == amounts[0]);
+    Ok(if is_repeated {
+        amounts.first().copied()
+    } else {
+        Some(amounts.iter().sum())
+    })
+}
+
 fn sold(cells: Cells, goods: &Goods, notation: &Notation) -> Result<Option<Sold>, String> {
     let quantity = match notation.count(cells, Field::Quantity)? {
         Some(0) => return Ok(None),
@@ -76,6 +105,7 @@ fn sold(cells: Cells, goods: &Goods, notation: &Notation) -> Result<Option<Sold>
         total: money(Field::LineTotal)?,
         discount: amount(cells, &discount, notation)?.unwrap_or(0),
         amount: money(Field::Amount)?,
+        tax: RowTax::read(cells, notation)?,
     }))
 }
 
@@ -121,7 +151,7 @@ fn item(cells: Cells, goods: &Goods) -> Result<Item, String> {
     })
 }
 
-/// What the order's total differs by, through discounts or tax, is shared among its lines by their worth.
+/// What the order's total differs by, beyond its stated tax, is shared among its lines by their worth.
 pub fn priced(order: &Group, mut sold: Vec<Sold>, notation: &Notation) -> Result<Sale, Remark> {
     let fault = |cause: &str| Remark::new(order.row(), cause);
     let money = |minor| Money::new(minor, notation.currency);
@@ -167,21 +197,32 @@ pub fn priced(order: &Group, mut sold: Vec<Sold>, notation: &Notation) -> Result
     };
     let worths: Vec<u64> = sold.iter().map(worth).collect::<Result<_, _>>()?;
     let listed = worths.iter().sum::<u64>().cast_signed();
-    let paid = match total {
-        Some(total) => total - shipping,
-        None => listed - of_order(Field::Discount, "discount")?.unwrap_or(0),
-    };
+    let discount = of_order(Field::Discount, "discount");
+    let discount = discount
+        .or_else(|fault| total.map(|_| None).ok_or(fault))?
+        .unwrap_or(0);
+    // Shopify's discount of the order repeats those of its lines.
+    let of_lines: i64 = sold.iter().map(|line| line.discount).sum();
+    let repeated = if discount >= of_lines { of_lines } else { 0 };
+    let above_prices = total.map(|total| total - shipping - (listed - discount + repeated));
+    let rows: Vec<&RowTax> = sold.iter().map(|line| &line.tax).collect();
+    let tax = OrderTax::read(order, &rows, above_prices, notation)?;
+    let is_added = tax.is_added(above_prices);
+    let on_top = if is_added { tax.total } else { 0 };
+    let paid = total.map_or(listed - discount + on_top, |total| total - shipping);
     // No tax doubles a price, so such a total is a slip that would inflate refunds.
-    if paid < 0 || paid > 2 * listed {
+    if paid < on_top || paid > 2 * listed {
         let (listed, paid) = (money(listed), money(paid + shipping));
         let [listed, paid] = [listed, paid].map(|it| it.format(text::Language::En));
         return Err(fault(&format!(
             "its lines come to {listed}, which cannot make a total of {paid}"
         )));
     }
-    let shares = money(paid).share(&worths);
-    let lines = (1..).zip(sold).zip(worths.into_iter().zip(shares));
-    let lines = lines.map(|((number, line), (worth, paid))| Line {
+    let prices = money(paid - on_top).share(&worths);
+    let charged = tax.charge(&prices, money(shipping), is_added);
+    let (shipping_fee, shipping_tax) = charged[prices.len()];
+    let lines = (1..).zip(sold).zip(worths.into_iter().zip(charged));
+    let lines = lines.map(|((number, line), (worth, (paid, tax)))| Line {
         number,
         unit_price: money(
             line.unit_price
@@ -190,10 +231,12 @@ pub fn priced(order: &Group, mut sold: Vec<Sold>, notation: &Notation) -> Result
         item: line.item,
         quantity: line.quantity,
         paid,
+        tax,
     });
     let sale = Sale::paid(notation.currency, lines.collect(), Address::default());
     Ok(Sale {
-        shipping_fee: money(shipping),
+        shipping_fee,
+        shipping_tax,
         total: money(paid + shipping),
         ..sale.map_err(|error: MoneyError| fault(&error.to_string()))?
     })

@@ -58,7 +58,8 @@ const STAGES: &[(Stage, &str)] = &[
 ];
 /// In a column about the payment, these say that it has not come.
 const UNSETTLED: [&str; 3] = ["pending", "onhold", "partiallypaid"];
-const PARTLY_REFUNDED: [&str; 2] = ["partiallyrefunded", "部分退款"];
+pub const PARTLY_REFUNDED: &[&str] = &["partiallyrefunded", "部分退款"];
+pub const REFUNDED: &[&str] = &["refunded", "已退款", "退款成功"];
 
 pub fn stage(cells: Cells) -> Result<Option<Stage>, String> {
     let mut latest = None;
@@ -82,9 +83,9 @@ pub fn stage(cells: Cells) -> Result<Option<Stage>, String> {
     Ok(latest)
 }
 
-pub fn is_partly_refunded(cells: Cells) -> bool {
+pub fn has_status(cells: Cells, words: &[&str]) -> bool {
     let mut statuses = cells
         .all(Field::Status)
         .chain(cells.all(Field::PaymentStatus));
-    statuses.any(|cell| PARTLY_REFUNDED.contains(&key(cell).as_str()))
+    statuses.any(|cell| words.contains(&key(cell.trim_start_matches("wc-")).as_str()))
 }

@@ -67,6 +67,74 @@ fn other_forms_give_the_clean_files_orders() {
     assert_eq!(read("o.csv", heads, Some(lines)).unwrap(), clean);
 }
 
+/// Of a $100 kettle and a $50 mug with $10 of delivery: what was paid for each, and the tax within it.
+#[test]
+fn tax_goes_to_the_lines_and_the_delivery_that_bore_it() {
+    let untaxed_mug = [(11_000, 1000), (5000, 0), (1000, 0)];
+    let added = [(11_000, 1000), (5500, 500), (1000, 0)];
+    let on_delivery = [(11_000, 1000), (5500, 500), (1100, 100)];
+    for (headers, kettle, mug, expected) in [
+        ("Total,Taxes", "175,15", ",", added),
+        ("Total,Taxes", "175,15", "175,15", added),
+        ("Order total,Tax", "175,10", "175,5", added),
+        ("Tax,Taxes included", "15,no", ",", added),
+        (
+            "Total,Taxes,Lineitem taxable",
+            "170,10,true",
+            ",,false",
+            untaxed_mug,
+        ),
+        (
+            "Total,Taxes,Tax 1 Name,Tax 1 Value",
+            "175,15,State 10%,15",
+            ",,,",
+            added,
+        ),
+        (
+            "Total,Taxes,Tax 1 Name,Tax 2 Name",
+            "176,16,State 7.5%,City 2.5%",
+            ",,,",
+            on_delivery,
+        ),
+        ("Total,Taxes,Tax 1 Value", "176,16,10", ",,5", on_delivery),
+        (
+            "Total,Line tax,Shipping tax",
+            "176,10,1",
+            ",5,",
+            on_delivery,
+        ),
+        (
+            "Total,Taxes,Tax 1 Name",
+            "160,32,VAT 25%",
+            ",,",
+            [(10_000, 2000), (5000, 1000), (1000, 200)],
+        ),
+        (
+            "Total,Taxes,Discount Amount",
+            "158.50,13.50,15",
+            ",,",
+            [(9900, 900), (4950, 450), (1000, 0)],
+        ),
+        (
+            "Total,Tax",
+            "160,10%",
+            ",",
+            [(10_000, 0), (5000, 0), (1000, 0)],
+        ),
+    ] {
+        let text = format!(
+            "Order,Date,Product,Price,Shipping,{headers}\nA,2026-03-01,Kettle,100,10,{kettle}\nA,,Mug,50,,{mug}"
+        );
+        let sale = read("o.csv", &text, None).unwrap().remove(0).sale;
+        let lines = sale.lines.iter().map(|line| (line.paid, line.tax));
+        let all = lines.chain([(sale.shipping_fee, sale.shipping_tax)]);
+        let found: Vec<_> = all.map(|(paid, tax)| (paid.minor, tax.minor)).collect();
+        assert_eq!(found, expected, "{text}");
+        assert_eq!(sale.total.minor, found.iter().map(|it| it.0).sum::<i64>());
+        assert!(sale.lines.iter().all(|line| line.discount() >= 0), "{text}");
+    }
+}
+
 #[test]
 fn ids_lose_what_spreadsheets_add() {
     for cell in ["17850", "17850.0", "'17850", "=\"17850\""] {
@@ -154,6 +222,7 @@ fn fuzz_orders_customers_and_shipments() {
     let examples = [
         CLEAN,
         "Order,Customer,Date,SKU,Item,Qty,Amount,Discount\nA1,c1,24 Mar 2026 2:30 PM +0800,K-1,Kettle,2,2000,-300",
+        "Order,Date,Item,Price,Shipping,Total,Taxes,Tax 1 Name,Tax 1 Value,Refunded Amount\nA1,2026-03-01,Mug,50,10,66,6,VAT 10%,6,55",
         "订单号,快递公司,快递单号,货号,数量,发货时间,物流状态\nA1,顺丰,S1,K-1,1,2026年3月25日,运输中",
         "客户编号,姓,名,手机号,省,市,区,详细地址,VIP\nc1,王,芳,13800000000,浙江省,杭州市,西湖区,文三路1号,是",
     ];

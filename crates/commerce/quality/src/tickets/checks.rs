@@ -105,10 +105,7 @@ impl Finished<'_> {
 
     fn over_refund(&self) -> Option<String> {
         let (order, currency) = (self.order?, self.refund()?.currency);
-        let ledger = Ledger {
-            order,
-            tickets: self.of_order,
-        };
+        let ledger = Ledger::new(order, self.of_order);
         let refunds = ledger
             .standing()
             .filter_map(|ticket| ticket.terms.refund.as_ref());
@@ -221,6 +218,9 @@ mod tests {
         let refund = Refund {
             amount: Money::new(minor, "CNY".parse().unwrap()),
             parts: Vec::new(),
+            tax: 0,
+            deducted: 0,
+            elsewhere_was: 0,
         };
         Ticket {
             id: "AS1".into(),

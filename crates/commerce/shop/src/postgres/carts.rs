@@ -90,7 +90,9 @@ impl Carts for PgShop {
         let mut sale = Sale {
             state: SaleState::Unpaid { due_by },
             coupons: bill.coupon_codes(),
+            discounts: bill.discounts_by_code(),
             shipping_fee: bill.shipping_fee,
+            shipping_tax: bill.shipping_tax,
             total: bill.total,
             ..Sale::paid(bill.total.currency, bill.lines, terms.address.clone())?
         };
@@ -245,12 +247,10 @@ async fn price(
         }
         if quantity > 0 {
             let unit_price = Money::new(variant.price, currency);
-            lines.push(Line::new(
-                lines.len() as u32 + 1,
-                item,
-                quantity,
-                unit_price,
-            )?);
+            lines.push(Line {
+                tax: rules.tax_on(&item),
+                ..Line::new(lines.len() as u32 + 1, item, quantity, unit_price)?
+            });
         }
     }
     let bill = Bill::best(currency, &lines, &coupons, &rules)?;

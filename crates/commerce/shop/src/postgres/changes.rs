@@ -57,7 +57,7 @@ impl OrderChanges for PgShop {
         }
         save_sale(db, &changed.order).await?;
         move_goods(db, &before, &changed.order, now).await?;
-        move_money(db, change, &changed, &facts).await?;
+        move_money(db, change, &before, &changed, &facts).await?;
         notify(db, Notice::changed(change, &before, &changed.order)).await?;
         effect.commit(changed).await
     }
@@ -116,6 +116,7 @@ async fn move_goods(
 async fn move_money(
     db: &mut PgConnection,
     change: &OrderChange,
+    before: &Order,
     Changed { order, settlement }: &Changed,
     Facts { methods, now, .. }: &Facts,
 ) -> ShopResult<()> {
@@ -138,6 +139,7 @@ async fn move_money(
         _ => (TicketKind::OrderChange, None),
     };
     let to = methods.iter().find(|method| Some(&method.id) == to);
-    owe_refund(db, order, kind, settlement.refund, to, *now).await?;
+    let tax = before.sale.tax().minus(order.sale.tax())?.minor;
+    owe_refund(db, order, kind, settlement.refund, tax, to, *now).await?;
     Ok(())
 }

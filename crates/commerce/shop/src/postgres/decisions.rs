@@ -8,8 +8,8 @@ use super::{
     tickets::{of_order, read_ticket},
 };
 use crate::{
-    Order, OrderStatus, ShopError, ShopResult,
-    ticket::{Action, Ledger, MAX_NOTE_CHARS, Obstacle, Ticket, TicketKind, TicketState},
+    Order, ShopResult,
+    ticket::{Action, Decision, Obstacle, Ticket, TicketKind, TicketState},
 };
 
 pub const MAX_TICKETS_LISTED: u32 = 200;
@@ -25,17 +25,6 @@ pub struct TicketFilter {
     /// The last id of the page before.
     pub after: Option<String>,
     pub limit: u32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Decision<'a> {
-    pub action: Action,
-    pub by: &'a str,
-    pub why: &'a str,
-    /// With an approval: refunds the items in place of finding, resending or repairing them.
-    pub refund_instead: bool,
-    /// With the closing of a dearer exchange: the surcharge that staff have collected.
-    pub collected_minor_units: i64,
 }
 
 impl PgShop {
@@ -63,85 +52,48 @@ impl PgShop {
         .await?;
         rows.iter().map(read_ticket).collect()
     }
-
-    /// Takes a step for a member of staff. Repeating it changes nothing.
-    pub async fn decide(
-        &self,
-        id: &str,
-        decision: Decision<'_>,
-        now: Timestamp,
-    ) -> ShopResult<Ticket> {
-        let Decision {
-            action,
-            by,
-            why,
-            refund_instead,
-            collected_minor_units,
-        } = decision;
-        if why.chars().count() > MAX_NOTE_CHARS || why.contains('\0') {
-            let cause = format!("a reason is text of at most {MAX_NOTE_CHARS} characters");
-            return Err(ShopError::invalid(cause));
-        }
-        if action == Action::Reject && why.trim().is_empty() {
-            return Err(ShopError::invalid(
-                "a rejection needs a reason, which the shopper is told",
-            ));
-        }
-        let mut db = self.pool.begin().await?;
-        if refund_instead && action == Action::Approve {
-            turn_into_refund(&mut db, id).await?;
-        }
-        let (ticket, changed) = take_step(&mut db, id, action, by, why, now).await?;
-        if changed && ticket.is_payable() {
-            let payout = sqlx::query("insert into payouts (ticket_id, due_at) values ($1, $2)");
-            payout.bind(id).bind(At(now)).execute(&mut *db).await?;
-        }
-        if changed && action == Action::Close && ticket.kind() == TicketKind::Exchange {
-            ticket.check_collected(collected_minor_units)?;
-            let sent = ticket.terms.lines.iter().filter_map(|line| {
-                Some((
-                    line.replacement.as_ref()?.item.variant_id.as_str(),
-                    -i64::from(line.quantity),
-                ))
-            });
-            move_stock(&mut db, &sent.collect::<Vec<_>>()).await?;
-        }
-        db.commit()
-            .await
-            .map_err(|error| ShopError::OutcomeUnknown(error.to_string()))?;
-        Ok(ticket)
-    }
 }
 
-async fn turn_into_refund(db: &mut PgConnection, id: &str) -> ShopResult<()> {
+/// Takes a step for a member of staff, in the caller's transaction. Returns the ticket afterwards,
+/// and whether it changed.
+pub async fn decide(
+    db: &mut PgConnection,
+    id: &str,
+    decision: Decision<'_>,
+    now: Timestamp,
+) -> ShopResult<(Ticket, bool)> {
     let (mut ticket, order) = lock(db, id).await?;
-    if ticket.terms.refund.is_some() {
-        return Ok(());
+    let tickets = match &order {
+        Some(order) => of_order(&mut *db, &order.id).await?,
+        None => Vec::new(),
+    };
+    if !ticket.decide(decision, order.as_ref(), &tickets, now)? {
+        return Ok((ticket, false));
     }
-    if !ticket.allows(Action::Approve) {
-        return Err(Obstacle::WrongStep {
-            state: ticket.state,
-        }
-        .into());
-    }
-    let order = order.ok_or_else(|| ShopError::invalid("the ticket has no order to refund"))?;
-    let mut others = of_order(&mut *db, &order.id).await?;
-    others.retain(|other| other.id != id);
-    Ledger {
-        order: &order,
-        tickets: &others,
-    }
-    .refund_instead(&mut ticket.terms)?;
-    let update = sqlx::query("update tickets set terms = $2 where id = $1");
-    update
+    let terms = sqlx::query("update tickets set terms = $2 where id = $1");
+    terms
         .bind(id)
         .bind(Json(&ticket.terms))
-        .execute(db)
+        .execute(&mut *db)
         .await?;
-    Ok(())
+    save_steps(db, &ticket, now).await?;
+    if ticket.is_payable() {
+        let payout = sqlx::query("insert into payouts (ticket_id, due_at) values ($1, $2)");
+        payout.bind(id).bind(At(now)).execute(&mut *db).await?;
+    }
+    if decision.action == Action::Close && ticket.kind() == TicketKind::Exchange {
+        let sent = ticket.terms.lines.iter().filter_map(|line| {
+            Some((
+                line.replacement.as_ref()?.item.variant_id.as_str(),
+                -i64::from(line.quantity),
+            ))
+        });
+        move_stock(db, &sent.collect::<Vec<_>>()).await?;
+    }
+    Ok((ticket, true))
 }
 
-/// The ticket afterwards, and whether it changed.
+/// For a step that is not the staff's.
 pub(super) async fn take_step(
     db: &mut PgConnection,
     id: &str,
@@ -150,28 +102,23 @@ pub(super) async fn take_step(
     why: &str,
     now: Timestamp,
 ) -> ShopResult<(Ticket, bool)> {
-    let (mut ticket, order) = lock(db, id).await?;
+    let (mut ticket, _) = lock(db, id).await?;
     let changed = ticket.take(action, by, why, now)?;
-    // The cancellation refunded only what this ticket had left, so the two stand together.
-    if changed
-        && ticket.state.is_void()
-        && ticket.kind() == TicketKind::PriceProtection
-        && order.is_some_and(|order| order.status() == OrderStatus::Cancelled)
-    {
-        return Err(ShopError::invalid(
-            "the order was cancelled, so this refund is owed",
-        ));
-    }
     if changed {
-        sqlx::query("update tickets set state = $2, steps = $3, changed_at = $4 where id = $1")
-            .bind(id)
-            .bind(ticket.state)
-            .bind(Json(&ticket.steps))
-            .bind(At(now))
-            .execute(db)
-            .await?;
+        save_steps(db, &ticket, now).await?;
     }
     Ok((ticket, changed))
+}
+
+async fn save_steps(db: &mut PgConnection, ticket: &Ticket, now: Timestamp) -> ShopResult<()> {
+    sqlx::query("update tickets set state = $2, steps = $3, changed_at = $4 where id = $1")
+        .bind(&ticket.id)
+        .bind(ticket.state)
+        .bind(Json(&ticket.steps))
+        .bind(At(now))
+        .execute(db)
+        .await?;
+    Ok(())
 }
 
 /// Locks the ticket's order, and then the ticket.

@@ -94,7 +94,11 @@ async fn read_stored(
              imported_digest <> md5(customer_id || sale::text)
              or exists (select from change_notices where order_id = orders.id and done_at is null)
              or exists (select from tickets where order_id = orders.id)
-             or exists (select from invoices where order_id = orders.id) end
+             or exists (select from invoices where order_id = orders.id) end,
+             (select coalesce(sum((part #>> '{amount,minor}')::bigint), 0)::bigint
+              from tickets join payouts on ticket_id = tickets.id,
+                  jsonb_array_elements(terms #> '{refund,parts}') part
+              where order_id = orders.id and (part ->> 'kind' <> 'gift_card' or part ->> 'method_id' is null))
          from orders where id = any($1)",
     );
     let rows = query.bind(ids).fetch_all(db).await?;
@@ -105,7 +109,15 @@ async fn read_stored(
             Some(true) => Origin::ChangedHere,
             Some(false) => Origin::Imported,
         };
-        Ok((order.id.clone(), StoredOrder { order, origin }))
+        let refunded_here = Row::try_get(row, 6)?;
+        Ok((
+            order.id.clone(),
+            StoredOrder {
+                order,
+                origin,
+                refunded_here,
+            },
+        ))
     };
     rows.iter().map(read).collect()
 }

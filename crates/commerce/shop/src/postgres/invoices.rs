@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use sqlx::{PgConnection, PgExecutor, types::Json};
 
-use super::{At, Begun, PgShop, lock_order, refundable};
+use super::{At, Begun, PgShop, lock_order, tickets::ledger};
 use crate::{
     Invoice, InvoiceTerms, Invoices, Money, Order, Orders, Payer, Refusal, SaleState, ShopResult,
 };
@@ -87,7 +87,8 @@ async fn quote(db: &mut PgConnection, order: &Order, payer: &Payer) -> ShopResul
     }
     let currency = order.sale.total.currency;
     payer.check(currency)?;
-    let kept = refundable(&mut *db, order).await?;
+    let ledger = ledger(&mut *db, order).await?;
+    let kept = ledger.refundable();
     let amount = Money::new(kept.minor.min(order.sale.total.minor), currency);
     let old = standing(&mut *db, std::slice::from_ref(&order.id))
         .await?
@@ -112,6 +113,7 @@ async fn quote(db: &mut PgConnection, order: &Order, payer: &Payer) -> ShopResul
             order_id,
             payer: payer.clone(),
             amount,
+            tax: ledger.tax_within(amount.minor),
             replaces,
         })
     }

@@ -32,7 +32,7 @@ use sqlx::PgPool;
 use self::listings::Listings;
 pub use self::{
     customers::{move_balance, upsert_customers},
-    decisions::{Decision, MAX_TICKETS_LISTED, TicketFilter},
+    decisions::{MAX_TICKETS_LISTED, TicketFilter, decide},
     effect::{Begun, Effect},
     imports::{Fate, ImportedCustomer, customers_by_email, import_customers, revise_orders},
     loading::upsert_products,

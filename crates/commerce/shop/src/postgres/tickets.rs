@@ -6,7 +6,8 @@ use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, Row, postgres::PgRow, types:
 
 use super::{At, Begun, PgShop, decisions::take_step, lock_order, photos::attach_photos};
 use crate::{
-    Catalogue, Customers, Money, Order, Orders, PaymentMethod, Product, Refusal, ShopResult,
+    Catalogue, Customers, Money, Order, Orders, PayWith, PaymentMethod, Product, Refusal,
+    ShopResult,
     policy::Policy,
     ticket::{
         Action, Case, Ledger, RECENT_TICKETS, Request, Step, Terms, Ticket, TicketKind,
@@ -136,24 +137,25 @@ impl PgShop {
 }
 
 /// Records a refund that a change to the locked order makes due, for staff to approve. It draws
-/// on the order's payments, oldest first, and is refused if they do not cover it.
+/// on the order's payments, oldest first, and is refused if they do not cover it. `tax` is
+/// the minor units of tax within it.
 pub async fn owe_refund(
     db: &mut PgConnection,
     order: &Order,
     kind: TicketKind,
     amount: Money,
+    tax: i64,
     to: Option<&PaymentMethod>,
     now: Timestamp,
 ) -> ShopResult<Option<Ticket>> {
-    let tickets = of_order(&mut *db, &order.id).await?;
-    let Some(refund) = (Ledger {
-        order,
-        tickets: &tickets,
-    })
-    .refund(amount, to)?
+    let way = to.map(PayWith::from);
+    let Some(mut refund) = ledger(&mut *db, order)
+        .await?
+        .refund(amount, way.as_ref())?
     else {
         return Ok(None);
     };
+    refund.tax = tax.clamp(0, amount.minor);
     let request = Request {
         customer_id: order.customer_id.clone(),
         kind,
@@ -171,11 +173,14 @@ pub async fn owe_refund(
 
 /// The order's payments, less every refund that is paid or on its way.
 pub async fn refundable(db: impl PgExecutor<'_>, order: &Order) -> ShopResult<Money> {
-    Ok(Ledger {
-        order,
-        tickets: &of_order(db, &order.id).await?,
-    }
-    .refundable())
+    Ok(ledger(db, order).await?.refundable())
+}
+
+pub(super) async fn ledger<'a>(
+    db: impl PgExecutor<'_>,
+    order: &'a Order,
+) -> ShopResult<Ledger<'a>> {
+    Ok(Ledger::new(order, &of_order(db, &order.id).await?))
 }
 
 pub(super) async fn insert(

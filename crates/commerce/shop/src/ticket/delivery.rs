@@ -4,7 +4,7 @@ use super::{Case, Ledger, Obstacle, Terms, TicketKind, TicketLine};
 use crate::{Line, OrderStatus, Parcel, Refusal, ShopResult};
 
 impl Case<'_> {
-    pub(super) fn for_delivery(&self, ledger: Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
+    pub(super) fn for_delivery(&self, ledger: &Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
         let (order, request) = (ledger.order, &terms.request);
         let parcel = match &request.tracking_number {
             Some(number) => Some(order.parcel(number).ok_or(Refusal::NoSuchLine)?),

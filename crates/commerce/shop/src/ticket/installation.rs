@@ -7,7 +7,7 @@ impl Case<'_> {
     /// The day is checked last, so that nobody is asked for one in vain.
     pub(super) fn for_installation(
         &self,
-        ledger: Ledger<'_>,
+        ledger: &Ledger<'_>,
         mut terms: Terms,
     ) -> ShopResult<Terms> {
         let [wanted] = &terms.request.items[..] else {

@@ -5,13 +5,13 @@ use super::{
     obstacle::already_asked,
 };
 use crate::{
-    Item, Line, Money, Order, Parcel, PaymentKind, PaymentMethod, Product, Refusal, ShopError,
+    Item, Line, Money, Order, PayWith, PaymentKind, PaymentMethod, Product, Refusal, ShopError,
     ShopResult,
     policy::{Denial, Grant, Purchase, Reason, Right},
 };
 
 impl<'a> Case<'a> {
-    pub(super) fn for_items(&self, ledger: Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
+    pub(super) fn for_items(&self, ledger: &Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
         let (order, request) = (ledger.order, &terms.request);
         let takes_back = |kind| matches!(kind, TicketKind::Return | TicketKind::Exchange);
         if self.policy.once_per_order
@@ -33,7 +33,7 @@ impl<'a> Case<'a> {
             if listed > 0 && request.kind != TicketKind::Exchange {
                 return Err(ShopError::invalid("the request names a line twice"));
             }
-            let available = available(ledger, line, request.kind)?.saturating_sub(listed);
+            let available = ledger.available(line, request.kind)?.saturating_sub(listed);
             let quantity = wanted.quantity.unwrap_or(available);
             if !(1..=available).contains(&quantity) {
                 return Err(Obstacle::TooMany { available }.into());
@@ -44,7 +44,6 @@ impl<'a> Case<'a> {
             terms.grant.get_or_insert(grant);
             let mut held = TicketLine::new(line, quantity);
             match request.kind {
-                TicketKind::Return => held.credit = ledger.worth(line, quantity),
                 TicketKind::PriceProtection => {
                     held.credit = self.price_drop(ledger, line, quantity)?
                 }
@@ -77,14 +76,17 @@ impl<'a> Case<'a> {
         found.ok_or(Refusal::NoSuchProduct)
     }
 
-    fn price_drop(&self, ledger: Ledger<'_>, line: &Line, quantity: u32) -> ShopResult<Money> {
+    fn price_drop(&self, ledger: &Ledger<'_>, line: &Line, quantity: u32) -> ShopResult<Money> {
         let variant = self.product(line)?.variant(&line.item.variant_id);
         let price = Money::new(
             variant.ok_or(Refusal::NoSuchProduct)?.price,
             line.paid.currency,
         );
-        let drop = ledger.worth(line, quantity).minus(price.times(quantity)?)?;
-        if drop.is_positive() {
+        let today = line.with_tax(price.times(quantity)?)?;
+        let drop = ledger.worth(line, quantity).minus(today)?;
+        // Rounding the tax of some units can leave a cent where the price has not moved.
+        let has_dropped = price.times(line.quantity)?.minor < line.price().minor;
+        if has_dropped && drop.is_positive() {
             return Ok(drop);
         }
         Err(
@@ -95,7 +97,7 @@ impl<'a> Case<'a> {
                 Some((earlier, _)) => already_asked(earlier),
                 None => Obstacle::PriceNotLower {
                     paid: ledger.worth(line, 1),
-                    price,
+                    price: line.with_tax(price)?,
                 }
                 .into(),
             },
@@ -104,7 +106,7 @@ impl<'a> Case<'a> {
 
     fn replace(
         &self,
-        ledger: Ledger<'_>,
+        ledger: &Ledger<'_>,
         line: &Line,
         wanted: &Wanted,
         request: &Request,
@@ -134,7 +136,8 @@ impl<'a> Case<'a> {
             let credit = Money::new(was, unit_price.currency)
                 .minus(unit_price)?
                 .times(held.quantity)?;
-            held.credit.minor = credit.minor.min(ledger.worth(line, held.quantity).minor);
+            let worth = ledger.worth(line, held.quantity);
+            held.credit.minor = line.with_tax(credit)?.minor.min(worth.minor);
         }
         held.replacement = Some(Replacement {
             item: Item::new(product, variant),
@@ -144,24 +147,24 @@ impl<'a> Case<'a> {
     }
 
     /// Adds the lines up to a refund or a surcharge.
-    fn settle(&self, ledger: Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
+    fn settle(&self, ledger: &Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
         let sale = &ledger.order.sale;
-        let mut credit: i64 = terms.lines.iter().map(|line| line.credit.minor).sum();
-
-        if terms.request.kind == TicketKind::Return
-            && terms.grant.is_some_and(|grant| grant.refunds_delivery_fee)
-        {
-            credit += ledger.delivery_fee_for(&terms.lines);
-        }
+        let credit: i64 = terms.lines.iter().map(|line| line.credit.minor).sum();
         let method = self.chosen_method(ledger.order, &terms.request)?;
-        if credit >= 0 {
-            terms.refund = ledger.refund_up_to(credit, method)?;
+        if credit > 0 || terms.buys_back() {
+            let (nothing, to) = (ledger.draw(0, &[], None), method.map(PayWith::from));
+            let refund = ledger.price(&mut terms, &nothing, 0, to.as_ref());
+            let is_covered = !refund.amount.is_positive() && refund.deducted > 0;
+            if is_covered && terms.request.kind != TicketKind::Exchange {
+                return Err(ledger.already_refunded().into());
+            }
+            terms.refund = Some(refund).filter(|it| it.amount.is_positive() || is_covered);
         } else if method
             .and_then(|method| method.balance)
             .is_some_and(|has| has.minor < -credit)
         {
             return Err(Refusal::BalanceTooLow.into());
-        } else {
+        } else if credit < 0 {
             terms.surcharge = Some(Money::new(-credit, sale.total.currency));
         }
         Ok(terms)
@@ -189,29 +192,5 @@ impl<'a> Case<'a> {
         } else {
             Err(Obstacle::WrongMethod.into())
         }
-    }
-}
-
-/// How many units of the line a new ticket may name. It is at least one.
-fn available(ledger: Ledger<'_>, line: &Line, kind: TicketKind) -> ShopResult<u32> {
-    let units = if kind == TicketKind::PriceProtection {
-        ledger.kept(line)
-    } else {
-        let delivered = ledger.order.units(line, Parcel::has_arrived);
-        ledger.free(line).saturating_sub(line.quantity - delivered)
-    };
-    let repeat = ledger
-        .entries(line)
-        .map(|(ticket, _)| ticket)
-        .find(|ticket| {
-            kind == TicketKind::Missing && ticket.kind() == kind && ticket.state.is_open()
-        });
-    match (repeat, ledger.holder(line)) {
-        (None, _) if units > 0 => Ok(units),
-        (Some(ticket), _) | (_, Some(ticket)) => Err(already_asked(ticket)),
-        _ => Err(Refusal::WrongStatus {
-            status: ledger.order.line_status(line),
-        }
-        .into()),
     }
 }

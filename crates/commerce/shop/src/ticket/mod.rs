@@ -1,11 +1,17 @@
 //! A request that staff handle: a return, a refund, a complaint, a late parcel.
 
+mod amounts;
+mod decision;
 mod delivery;
+mod elsewhere;
 mod installation;
 mod items;
 mod ledger;
 mod obstacle;
 mod quote;
+mod refund;
+#[cfg(test)]
+mod sequences;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -16,9 +22,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    ledger::{Ledger, Refund, RefundPart},
+    decision::Decision,
+    ledger::Ledger,
     obstacle::Obstacle,
     quote::Case,
+    refund::{Refund, RefundPart},
     steps::{Action, Step, TicketState},
 };
 use crate::{
@@ -52,6 +60,21 @@ impl Ticket {
 
     pub fn line(&self, number: u32) -> Option<&TicketLine> {
         self.terms.lines.iter().find(|line| line.line == number)
+    }
+
+    /// Whether its amount may still change.
+    pub fn is_waiting(&self) -> bool {
+        !self.state.is_void() && !self.state.is_final()
+    }
+
+    /// Whether it pays whatever the order's other tickets leave.
+    fn takes_the_rest(&self) -> bool {
+        self.kind() == TicketKind::Cancellation
+    }
+
+    /// Whether it will be paid, whatever becomes of the order's other tickets.
+    fn is_certain(&self) -> bool {
+        self.state.is_final() || self.kind().is_owed() && !self.takes_the_rest()
     }
 }
 
@@ -146,6 +169,22 @@ pub struct Terms {
     pub refund: Option<Refund>,
     /// What a dearer replacement costs the shopper.
     pub surcharge: Option<Money>,
+}
+
+impl Terms {
+    /// The refund's amount, unless there is nothing to pay.
+    pub fn payout(&self) -> Option<Money> {
+        Some(self.refund.as_ref()?.amount).filter(|amount| amount.is_positive())
+    }
+
+    /// Whether the shop pays for the units, which are then no longer the shopper's.
+    fn buys_back(&self) -> bool {
+        match self.request.kind {
+            TicketKind::Return => true,
+            TicketKind::Exchange | TicketKind::PriceProtection => false,
+            _ => self.refund.is_some(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

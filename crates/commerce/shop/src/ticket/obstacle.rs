@@ -34,6 +34,17 @@ pub enum Obstacle {
         .due.format(text::Language::En), .due.minor
     )]
     SurchargeDue { due: Money },
+    #[error("{} of the order has been refunded already, in the shop's own system", .amount.format(text::Language::En))]
+    AlreadyRefunded { amount: Money },
+    #[error(
+        "nothing was done: the refund now comes to {}. To agree to that, send refundMinorUnits = {}",
+        .due.format(text::Language::En), .due.minor
+    )]
+    AmountNotSeen { due: Money },
+    #[error("{by} has already taken this step, so yours was not recorded")]
+    AlreadyTaken { by: String },
+    #[error("this money is owed to the shopper, so its refund cannot be rejected")]
+    Owed,
     #[error("no such ticket")]
     NoSuchTicket,
     #[error("that step is not possible while the ticket is {state:?}")]

@@ -41,10 +41,7 @@ impl Case<'_> {
             (_, None) => Err(Refusal::NoSuchOrder.into()),
             (kind, Some(order)) => {
                 order.check_can_ship()?;
-                let ledger = Ledger {
-                    order,
-                    tickets: self.tickets,
-                };
+                let ledger = &Ledger::new(order, self.tickets);
                 if kind.is_about_delivery() {
                     self.for_delivery(ledger, terms)
                 } else if kind == TicketKind::Installation {

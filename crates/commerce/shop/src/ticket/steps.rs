@@ -27,6 +27,14 @@ impl TicketState {
         matches!(self, Self::Rejected | Self::Withdrawn)
     }
 
+    /// Whether staff have cleared the ticket's money, which fixes its amount.
+    pub fn is_final(self) -> bool {
+        matches!(
+            self,
+            Self::Approved | Self::GoodsReceived | Self::Refunded | Self::Closed
+        )
+    }
+
     pub fn is_open(self) -> bool {
         !self.is_void() && self != Self::Closed
     }
@@ -63,7 +71,7 @@ pub enum Action {
 }
 
 impl Action {
-    fn leads_to(self) -> TicketState {
+    pub(super) fn leads_to(self) -> TicketState {
         match self {
             Self::Review => TicketState::InReview,
             Self::Approve => TicketState::Approved,

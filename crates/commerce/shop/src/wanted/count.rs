@@ -1,7 +1,9 @@
 //! Quantities, as opposed to places in a list, sizes and model numbers.
 
+use text::Localized;
+
 use super::Words;
-use crate::Product;
+use crate::{Attribute, Item, Product};
 
 const MEASURES: &str = "个件双台条只副支把套盒瓶包份部本张罐袋对块箱";
 const NUMERALS: &str = "零一二三四五六七八九";
@@ -76,19 +78,66 @@ pub(super) fn is_measure(word: &str) -> bool {
 
 /// The last quantity in `text`. A number in `product`'s title or options needs a measure word.
 pub fn count(text: &str, product: &Product) -> Option<Count> {
+    let options = product.variants.iter().flat_map(|variant| &variant.options);
     let words = Words::new(text);
-    let values = product
-        .variants
-        .iter()
-        .flat_map(|variant| &variant.options)
-        .map(|o| &o.value);
-    let own = values
-        .chain([&product.title])
-        .flat_map(|text| text.versions());
+    let Some((number, at, after)) = last_quantity(&words, &product.title, options) else {
+        return named_count(&words);
+    };
+    Some(by_verb(&words, number, at, after))
+}
+
+/// What a message says of how many units of a bought item it is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Units {
+    /// A count, and nothing else.
+    Bare(u32),
+    /// The message's only number, and nothing beside it gives it another sense.
+    Plain(u32),
+    /// That many too few.
+    Fewer(u32),
+    /// It may as well be what is kept, or what was bought.
+    Doubtful(u32),
+    /// There are several numbers.
+    Unclear,
+}
+
+/// `None` when the message has no quantity.
+pub fn units(text: &str, item: &Item) -> Option<Units> {
+    let words = Words::new(text);
+    let (number, at, after) = last_quantity(&words, &item.title, item.options.iter())?;
+    let end = at + read_number(&words, at)?.1;
+    let is_small =
+        |at| read_number(&words, at).is_some_and(|(other, _)| other <= crate::MAX_QUANTITY);
+    if (0..at).chain(end..words.0.len()).any(is_small) {
+        return Some(Units::Unclear);
+    }
+    let before = &words.0[at.saturating_sub(2)..at];
+    let is_governed = before
+        .last()
+        .is_some_and(|word| COUNTING.contains(&word.as_str()))
+        || before
+            .iter()
+            .any(|word| word != "to" && EXACTLY.contains(&word.as_str()));
+    Some(match by_verb(&words, number, at, after) {
+        _ if at == 0 && words.0[end..].iter().all(|word| is_measure(word)) => Units::Bare(number),
+        Count::Fewer(_) => Units::Fewer(number),
+        Count::Exactly(_) if !is_governed => Units::Plain(number),
+        _ => Units::Doubtful(number),
+    })
+}
+
+/// Its number, its place, and the word after it.
+fn last_quantity<'w, 'o>(
+    words: &'w Words,
+    title: &'o Localized,
+    options: impl Iterator<Item = &'o Attribute>,
+) -> Option<(u32, usize, &'w str)> {
+    let own = options.map(|option| &option.value).chain([title]);
+    let own = own.flat_map(|text| text.versions());
     let own = Words::new(&own.collect::<Vec<_>>().join(" "));
     let (mut found, mut at) = (None, 0);
     while at < words.0.len() {
-        let (number, length) = read_number(&words, at).unwrap_or((0, 0));
+        let (number, length) = read_number(words, at).unwrap_or((0, 0));
         let (word, after) = (words.at(at), words.at(at + length));
         let before = at.checked_sub(1).map_or("", |before| words.at(before));
         let unmeasured = (before.is_empty() || COUNTING.contains(&before) || word.starts_with('x'))
@@ -101,15 +150,20 @@ pub fn count(text: &str, product: &Product) -> Option<Count> {
         }
         at += length.max(1);
     }
-    let Some((number, at, after)) = found else {
-        let named = NAMED_COUNTS.iter().find(|(names, _)| words.has_any(names));
-        let named = named.map(|(_, number)| Count::Exactly(*number));
-        return named.or(words.has_any(&["another"]).then_some(Count::More(1)));
-    };
+    found
+}
+
+fn named_count(words: &Words) -> Option<Count> {
+    let named = NAMED_COUNTS.iter().find(|(names, _)| words.has_any(names));
+    let named = named.map(|(_, number)| Count::Exactly(*number));
+    named.or(words.has_any(&["another"]).then_some(Count::More(1)))
+}
+
+fn by_verb(words: &Words, number: u32, at: usize, after: &str) -> Count {
     // The verb is just before the number, or "more" just after it.
     let near = Words([&words.0[at.saturating_sub(2)..at], &[after.to_owned()]].concat());
     let raises = words.has_any(&["increase", "up"]);
-    Some(match () {
+    match () {
         () if near.has_any(&["more", "another"]) || raises && near.has_any(&["by"]) => {
             Count::More(number)
         }
@@ -118,7 +172,7 @@ pub fn count(text: &str, product: &Product) -> Option<Count> {
         () if near.has_any(FEWER) => Count::Fewer(number),
         () if near.has_any(MORE) => Count::More(number),
         () => Count::Exactly(number),
-    })
+    }
 }
 
 /// The number that starts at word `at`, and how many words it takes.

@@ -6,7 +6,7 @@ mod tests;
 
 use std::ops::Range;
 
-pub use count::{Count, count};
+pub use count::{Count, Units, count, units};
 use text::{Localized, is_han};
 
 use crate::{Attribute, Product, Variant};
