@@ -80,3 +80,24 @@ async fn signed_scans_move_an_order_and_a_silent_parcel_becomes_one_ticket() {
     let ticket = once_it(&shop, &id, |ticket| ticket["state"] == "refunded").await;
     assert_eq!(ticket["refund"]["minorUnits"], "25900");
 }
+
+#[tokio::test]
+async fn a_scan_of_an_order_that_was_cancelled_here_becomes_a_task() {
+    let shop = Shop::up(&[("encoder", "off"), ("carrier_secret", SECRET)]).await;
+    let shopper = shop.customer().await;
+    shopper
+        .confirm(&shopper.say("cancel the backpack order").await)
+        .await;
+    for _ in 0..2 {
+        assert_eq!(
+            scan(&shop, SECRET, &shopper.orders["unshipped"], "in_transit", 0).await,
+            409
+        );
+    }
+    let (_, waiting) = shop.as_staff("tasks", None).await;
+    assert_eq!(
+        waiting["tasks"][0]["changes"],
+        json!(["order.cancelled", "order.shipped_anyway"])
+    );
+    assert_eq!(shopper.order("unshipped").await["warehouse"], "too_late");
+}

@@ -103,6 +103,7 @@ fn describe(order: &Order) -> Value {
             "name": {"en": line.item.name(Language::En), "zh": line.item.name(Language::Zh)},
             "quantity": line.quantity,
             "paidMinorUnits": line.paid.minor,
+            "taxMinorUnits": line.tax.minor,
         })
     };
     let payment =
@@ -121,6 +122,7 @@ fn describe(order: &Order) -> Value {
         "lines": Vec::from_iter(sale.lines.iter().map(line)),
         "currency": sale.total.currency,
         "shippingMinorUnits": sale.shipping_fee.minor,
+        "taxMinorUnits": sale.tax().minor,
         "totalMinorUnits": sale.total.minor,
         "payments": Vec::from_iter(sale.payments.iter().map(payment)),
     })
