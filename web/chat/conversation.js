@@ -15,6 +15,7 @@ import {
   turnKey,
 } from "../shared/transcript.js";
 import { cause } from "../shared/widgets.js";
+import { chip, offerButtons } from "./offers.js";
 import { PhotoTray } from "./photos.js";
 
 /** @import { History, History_Entry, Reply, SendRequest, SessionEvent } from "api" */
@@ -38,6 +39,9 @@ export class Conversation {
   #observer;
   #photos;
   #lastSent = "";
+  /** The message whose reply was drawn last. A typed yes is consent only to what that reply proposes. */
+  #lastSeen = "";
+  #seenWhenTypingBegan = "";
 
   /**
    * @param {Session} session
@@ -52,6 +56,7 @@ export class Conversation {
       maxLength: MAX_TEXT_CHARS,
       tools: site.shop && this.#photos.picker,
       send: (text) => this.#sendTyped(text),
+      began: () => (this.#seenWhenTypingBegan = this.#lastSeen),
     });
     if (site.shop) input.addEventListener("paste", (event) => this.#photos.add(event.clipboardData?.files));
     const footer = h("div", { class: "dock" }, this.#offline, this.#photos.element, element);
@@ -110,9 +115,10 @@ export class Conversation {
 
   /** @param {string} text */
   async #sendTyped(text) {
+    const lastSeen = this.#seenWhenTypingBegan;
     const attachments = await this.#photos.take();
     if (!text && attachments.length === 0) return false;
-    this.#show(this.#session.prepare({ text, attachments }, { text, attachments, tap: "" }));
+    this.#show(this.#session.prepare({ text, attachments, lastSeen }, { text, attachments, tap: "" }));
     return true;
   }
 
@@ -123,7 +129,8 @@ export class Conversation {
   #tap(content, label) {
     // The button is about to go. Focus on the composer would raise a phone's keyboard.
     this.#transcript.element.focus({ preventScroll: true });
-    this.#show(this.#session.prepare(content, { text: label, attachments: [], tap: "" }));
+    const request = { ...content, lastSeen: this.#lastSeen };
+    this.#show(this.#session.prepare(request, { text: label, attachments: [], tap: "" }));
   }
 
   /** @param {Outgoing} outgoing */
@@ -160,7 +167,13 @@ export class Conversation {
         { class: "small", onclick: () => this.#deliver(outgoing, answer) },
         t("Send again", "重新发送"),
       );
-      draw(h("p", { class: "unsent", role: "alert" }, t("Not sent. ", "发送失败。"), cause(error), again));
+      const fate = outgoing.mayHaveArrived
+        ? t(
+            "No answer came, so this may have gone through. Sending it again will not do it twice. ",
+            "没有收到回复，这条消息可能已经生效。重新发送不会重复办理。",
+          )
+        : t("Not sent. ", "发送失败。");
+      draw(h("p", { class: "unsent", role: "alert" }, fate, cause(error), again));
     } finally {
       answer.removeAttribute("aria-busy");
     }
@@ -171,31 +184,12 @@ export class Conversation {
    * @param {boolean} latest
    */
   #reply(reply, latest) {
+    this.#lastSeen = reply.messageId;
     if (reply.withStaff) return null;
-    if (latest) fill(this.#offers, this.#buttons(reply));
+    if (latest) fill(this.#offers, offerButtons(reply, this.#tap.bind(this)));
     return assistantMessage(
       replyParts(reply, (text) => this.say(text)),
       latest && this.#offers,
     );
   }
-
-  /** @param {Reply} reply */
-  #buttons({ choices, proposal }) {
-    const buttons = choices.map(({ id, label }) => chip(label, () => this.#tap({ choiceId: id }, label)));
-    if (!proposal) return buttons;
-    const [yes, no] = [t("Confirm", "确认"), t("Not now", "暂不")];
-    return [
-      h("button", { class: "primary", onclick: () => this.#tap({ confirm: proposal.id }, yes) }, yes),
-      h("button", { onclick: () => this.#tap({ decline: proposal.id }, no) }, no),
-      ...buttons,
-    ];
-  }
-}
-
-/**
- * @param {string} label
- * @param {() => void} onclick
- */
-function chip(label, onclick) {
-  return h("button", { class: "chip", onclick }, label);
 }

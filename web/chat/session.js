@@ -8,7 +8,7 @@ import { Kept } from "../shared/storage.js";
 /** @import { History, Reply, SendRequest, SessionEvent, Turn } from "api" */
 /** @import { Client } from "../shared/client.js" */
 /** @import { Said } from "../shared/transcript.js" */
-/** @typedef {{ request: Partial<SendRequest> & { messageId: string }, said: Said }} Outgoing */
+/** @typedef {{ request: Partial<SendRequest> & { messageId: string }, said: Said, mayHaveArrived?: boolean }} Outgoing */
 
 const SEND_ATTEMPTS = 3;
 const SENDS_KEPT = 5;
@@ -45,7 +45,7 @@ export class Session {
         this.client.get(path`/v1/sessions/${this.id}/turns/${request.messageId}`).catch(() => undefined),
       ),
     );
-    return missing.filter((_, index) => turns[index]);
+    return missing.filter((_, index) => turns[index]).map((outgoing) => ({ ...outgoing, mayHaveArrived: true }));
   }
 
   /**
@@ -68,16 +68,18 @@ export class Session {
    * @param {(textSoFar: string) => void} preview
    * @returns {Promise<Reply>}
    */
-  async send({ request }, preview) {
+  async send(outgoing, preview) {
     for (let attempt = 1; ; attempt++) {
       try {
         let text = "";
-        for await (const event of this.client.events("POST", "/v1/chat/stream", { body: request })) {
+        for await (const event of this.client.events("POST", "/v1/chat/stream", { body: outgoing.request })) {
           if (event.reply) return event.reply;
           preview((text += event.text));
         }
         throw new ApiError(0, t("The reply was cut off.", "回复中断。"));
       } catch (error) {
+        // Only the server's own refusal shows that nothing was done.
+        outgoing.mayHaveArrived ||= !(error instanceof ApiError && error.status >= 400 && error.status < 500);
         if (attempt === SEND_ATTEMPTS || !(error instanceof ApiError && error.passing)) throw error;
         await backOff(attempt - 1);
       }

@@ -14,9 +14,10 @@ const INPUT_METHOD_KEY = 229;
  * @param {string} options.label
  * @param {number} options.maxLength
  * @param {(text: string) => boolean | Promise<boolean>} options.send Says whether the message was taken.
+ * @param {() => void} [options.began] Hears when the typing of a message begins.
  * @param {Child} [options.tools]
  */
-export function composer({ label, maxLength, send, tools }) {
+export function composer({ label, maxLength, send, began, tools }) {
   const input = h("textarea", {
     rows: 1,
     maxlength: maxLength,
@@ -27,12 +28,18 @@ export function composer({ label, maxLength, send, tools }) {
   const submit = h("button", { class: "primary square", "aria-label": t("Send", "发送") }, icon("send"));
   const element = h("form", { class: "composer" }, tools, input, submit);
 
+  let isBlank = true;
   /** @param {string} text */
   const write = (text) => {
     input.value = text;
+    isBlank = !text;
     fitHeight(input);
   };
-  input.addEventListener("input", () => fitHeight(input));
+  input.addEventListener("input", () => {
+    if (isBlank) began?.();
+    isBlank = !input.value;
+    fitHeight(input);
+  });
   input.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === INPUT_METHOD_KEY) return;
     event.preventDefault();

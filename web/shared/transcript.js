@@ -127,7 +127,7 @@ export function assistantMessage(...parts) {
 export function pastReply(reply) {
   if (!reply || reply.withStaff) return null;
   const labels = reply.choices.map(({ label }) => label);
-  if (reply.proposal) labels.push(t("Confirm", "确认"), t("Not now", "暂不"));
+  if (reply.proposal && labels.length === 0) labels.push(t("Confirm", "确认"), t("Not now", "暂不"));
   const offered = labels.map((label) => h("span", { class: "chip" }, label));
   return assistantMessage(replyParts(reply), offered.length > 0 && h("div", { class: "row wrap" }, offered));
 }

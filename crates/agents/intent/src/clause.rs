@@ -5,8 +5,7 @@ use std::time::Instant;
 use classifier::{Classifier, Distribution, Reading};
 
 use crate::context::Context;
-use crate::cues::{Cue, Cues, Jobs};
-use crate::decide::YesWords;
+use crate::cues::{Cue, Cues};
 use crate::labels::{self, DANGER, LABEL, LEGAL, MOOD, intent_of};
 use crate::meanings::Meanings;
 use crate::plain::Plain;
@@ -47,7 +46,6 @@ pub struct Reader<'a> {
     pub classifier: &'a Classifier,
     pub meanings: &'a Meanings,
     pub vocabulary: &'a Vocabulary,
-    pub yes_words: &'a YesWords,
     pub context: &'a Context<'a>,
     /// After this the n-grams answer alone, which is better than a timeout.
     pub encodes_until: Instant,
@@ -176,6 +174,14 @@ impl Clause {
             .map(|(detail, _)| detail)
     }
 
+    /// The likeliest of the labels of `intent`, with or without a detail.
+    pub fn likeliest_kind(&self, intent: &str) -> &str {
+        let kinds = self.labels().iter();
+        let kinds = kinds.filter(|&(label, _)| intent_of(label) == intent);
+        let likeliest = kinds.max_by(|a, b| a.1.total_cmp(&b.1));
+        likeliest.map_or("", |(label, _)| label)
+    }
+
     /// Whether it only says what is not wanted.
     pub fn is_negated(&self) -> bool {
         self.cues.has(Cue::Negation) && self.probability(labels::NEGATION) > NEGATED_ABOVE
@@ -224,16 +230,14 @@ impl Clause {
             .map(|(label, _)| label)
     }
 
+    /// Whether it asks for the errand `flow` in so many words.
+    pub fn names_the_errand(&self, flow: &str) -> bool {
+        self.cues.restates(flow) || self.cues.actions().any(|named| named == flow)
+    }
+
     /// Whether it takes back a request for a return or a refund.
     pub fn withdraws(&self) -> bool {
-        let restates = |jobs: &Jobs| jobs.restates.iter().any(|flow| flow == labels::REFUND);
-        self.labels().top().0 == labels::WITHDRAW
-            || self
-                .cues
-                .spans
-                .iter()
-                .filter_map(|span| span.value)
-                .any(restates)
+        self.labels().top().0 == labels::WITHDRAW || self.cues.restates(labels::REFUND)
     }
 
     /// Whether it says no to the errand `flow`.

@@ -14,19 +14,15 @@ use crate::vocabulary::Thing;
 pub enum Cue {
     Plain,
     Agree,
-    Assent,
     Polite,
     Wish,
     Urge,
     Asks,
     Order,
-    Condition,
-    Contrast,
-    Doubt,
+    Reservation,
     Suppose,
     General,
     Question,
-    Preamble,
     Compares,
     Negation,
     Forbids,
@@ -68,13 +64,9 @@ struct File {
 }
 
 static PHRASES: LazyLock<Phrases<Jobs>> = LazyLock::new(|| {
-    let words = [
-        reading::answers::AGREEMENT,
-        include_str!("../words/cues.toml"),
-    ]
-    .concat();
-    let file: File = toml::from_str(&words).expect("valid cues");
+    let file: File = toml::from_str(include_str!("../words/cues.toml")).expect("valid cues");
     let mut phrases = Phrases::<Jobs>::default();
+    reading::yes::yeses().for_each(|phrase| phrases.entry(phrase).cues |= bits(&[Cue::Agree]));
     for (cue, list) in &file.cues {
         listed(list).for_each(|phrase| phrases.entry(phrase).cues |= bits(&[*cue]));
     }
@@ -143,6 +135,12 @@ impl Cues {
         self.refused().any(|refused| refused == flow)
     }
 
+    pub fn restates(&self, flow: &str) -> bool {
+        let jobs = self.spans.iter().filter_map(|span| span.value);
+        jobs.flat_map(|jobs| &jobs.restates)
+            .any(|named| named == flow)
+    }
+
     /// Whether every word is in one of `things` or has one of the `allowed` jobs.
     pub fn only_name(&self, things: &[Thing], allowed: &[Cue]) -> bool {
         let fits = |span: &Span<Jobs>| {
@@ -156,7 +154,7 @@ impl Cues {
 
     pub fn opens_with_yes(&self) -> bool {
         let first = self.spans.first().and_then(|span| span.value);
-        first.is_some_and(|jobs| jobs.any(&[Cue::Agree, Cue::Assent]))
+        first.is_some_and(|jobs| jobs.any(&[Cue::Agree]))
     }
 
     pub fn places(&self, cue: Cue) -> impl Iterator<Item = &Range<usize>> {

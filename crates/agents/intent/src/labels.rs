@@ -36,7 +36,10 @@ pub const SMALLTALK: &str = "smalltalk";
 pub const DANGER: &str = "problem.report/danger";
 pub const LEGAL: &str = "complaint/legal";
 pub const WITHDRAW: &str = "refund.status/withdraw";
-pub const THANKS: &str = "smalltalk/thanks";
+/// A question on what an errand costs, takes or leads to.
+pub const TERMS: &str = "policy.ask/terms";
+/// A question on delivery or payment.
+pub const BUYING: &str = "policy.ask/buying";
 pub const REFINE: &str = "product.find/refine";
 
 pub const YES: &str = "reply/yes";

@@ -1,7 +1,7 @@
 //! The intent agent: turns a shopper's message into commands from a closed set.
 //!
 //! The classifier says what each clause asks for, and code decides what that means for the
-//! conversation as it stands. Consent is never left to the classifier alone.
+//! conversation as it stands. It never gives consent: the orchestrator takes a plain yes itself.
 
 mod agent;
 mod clause;

@@ -11,7 +11,7 @@ use text::Language;
 
 use crate::clause::{Clause, Reader};
 use crate::context::Context;
-use crate::decide::{self, YesWords};
+use crate::decide;
 use crate::language::Languages;
 use crate::meanings::Meanings;
 use crate::message::Message;
@@ -24,7 +24,6 @@ const ENCODING_TIME: Duration = Duration::from_millis(750);
 pub struct Understanding {
     classifier: Classifier,
     languages: Arc<Languages>,
-    yes_words: Arc<YesWords>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +50,6 @@ impl Understanding {
         Ok(Self {
             classifier: Classifier::train(examples, cache)?,
             languages,
-            yes_words: Arc::new(YesWords::learn(examples)),
         })
     }
 
@@ -79,7 +77,6 @@ impl Understanding {
             classifier: &self.classifier,
             meanings: &Meanings::new(context),
             vocabulary,
-            yes_words: &self.yes_words,
             context,
             encodes_until: Instant::now() + ENCODING_TIME,
         };

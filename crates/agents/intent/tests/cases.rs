@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use intent_agent::{Context, Understanding, Understood, Vocabulary};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use protocol::bus::{Command, Question, Situation, command::Kind};
+use protocol::bus::{Command, Question, Situation};
 
 static NGRAMS: LazyLock<Understanding> = LazyLock::new(|| {
     Understanding::train(&intent_agent::examples(None).unwrap(), &Default::default()).unwrap()
@@ -217,22 +217,5 @@ fn any_text_gives_a_command() {
                     .is_empty()
             );
         }
-    });
-}
-
-#[test]
-fn a_yes_with_a_condition_is_never_consent() {
-    let pending = situation("active=order.cancel; proposes=Cancel the order?");
-    let hedged = "(yes|ok|sure|好的|确认|可以)(, | |，)(but|only if|unless|as long as|不过|如果|前提是|只要) (\\PC{0,12}|cancel it|it is free|退款|where is my parcel)";
-    for_any_text(hedged, |text, runtime| {
-        let commands = runtime
-            .block_on(understand(&NGRAMS, text, &pending))
-            .commands;
-        assert!(
-            commands
-                .iter()
-                .all(|command| command.kind() != Kind::Confirm),
-            "{text}"
-        );
     });
 }

@@ -2,6 +2,7 @@
 
 mod commands;
 mod error;
+pub mod slots;
 pub mod subjects;
 
 pub use error::{ApiError, ErrorCode};

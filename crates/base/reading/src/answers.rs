@@ -1,32 +1,6 @@
-//! Short answers: a plain yes, and the number of a choice.
+//! Short answers: the number of a choice.
 
-use std::{collections::BTreeMap, sync::LazyLock};
-
-use crate::{
-    pattern,
-    phrases::{Phrases, listed},
-};
-
-/// TOML with the lists `agree`, `assent` and `polite`.
-pub const AGREEMENT: &str = include_str!("../words/agreement.toml");
-
-/// True for a phrase that agrees, and false for one that is only polite.
-static AGREES: LazyLock<Phrases<bool>> = LazyLock::new(|| {
-    let lists: BTreeMap<String, String> = toml::from_str(AGREEMENT).expect("valid lists");
-    let mut phrases = Phrases::default();
-    for (name, list) in &lists {
-        listed(list).for_each(|phrase| *phrases.entry(phrase) |= name != "polite");
-    }
-    phrases
-});
-
-/// Whether normalised text agrees, and says nothing else but politeness.
-pub fn is_plain_yes(plain: &str) -> bool {
-    let spans = AGREES.spans(plain);
-    !plain.contains('?')
-        && spans.iter().all(|span| span.value.is_some())
-        && spans.iter().any(|span| span.value == Some(&true))
-}
+use crate::pattern;
 
 /// The number that is the whole of a text whose numbers are in digits.
 pub fn bare_number(text: &str) -> Option<usize> {
@@ -49,23 +23,4 @@ pub fn position(text: &str) -> Option<usize> {
         .ok()
         .filter(|&place| place > 0)
         .or_else(|| Some(ORDINALS.iter().position(|&known| known == word)? + 1))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_yes_with_anything_else_is_not_plain() {
-        for (text, plain) in [
-            ("好的,谢谢", true),
-            ("yes please, go ahead", true),
-            ("thanks", false),
-            ("ok?", false),
-            ("yes if it is cheaper", false),
-            ("可以吗", false),
-        ] {
-            assert_eq!(is_plain_yes(text), plain, "{text}");
-        }
-    }
 }

@@ -5,6 +5,7 @@ pub mod dates;
 pub mod numbers;
 pub mod phrases;
 pub mod split;
+pub mod yes;
 
 pub use regex::Regex;
 

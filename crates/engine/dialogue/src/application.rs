@@ -37,6 +37,8 @@ pub(crate) struct Vocabulary {
     pub menu: Vec<String>,
     /// The intent to report for a reason to hand off.
     pub handoff_intents: BTreeMap<String, String>,
+    /// By a proposal's act, the words for it that may follow a plain yes, as in "yes, do this".
+    pub affirmations: BTreeMap<String, Vec<String>>,
 }
 
 impl Application {

@@ -28,8 +28,18 @@ pub struct FlowDefinition {
     pub once_finished: Option<String>,
     /// The flow that takes a correction after this one has finished.
     pub amended_by: Option<String>,
+    /// What to offer when the shopper regrets its effect.
+    pub undone_by: Option<Undo>,
     pub start: String,
     pub states: BTreeMap<String, State>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Undo {
+    pub flow: String,
+    #[serde(default)]
+    pub slots: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -54,6 +64,7 @@ impl FlowDefinition {
             .chain(&self.continues)
             .chain(&self.once_finished)
             .chain(&self.amended_by)
+            .chain(self.undone_by.iter().map(|undo| &undo.flow))
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {
@@ -86,7 +97,7 @@ impl FlowDefinition {
             if state.consent {
                 let _ = writeln!(
                     diagram,
-                    "    {name} --> {} : corrected, hedged or lapsed",
+                    "    {name} --> {} : corrected or lapsed",
                     self.start
                 );
                 let _ = writeln!(diagram, "    {name} --> [*] : declined");

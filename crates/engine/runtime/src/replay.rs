@@ -30,10 +30,11 @@ pub fn advance(
     let mut turn = Turn::new(application, dialogue, moment);
     let mut calls = record.calls.iter().peekable();
     let with_staff = record.reply.as_ref().is_some_and(|reply| reply.with_staff);
+    let reading = calls.next_if(|call| call.agent == INTENT_AGENT);
     if with_staff {
         turn.stand_by();
-    } else if let Some(reading) = calls.next_if(|call| call.agent == INTENT_AGENT) {
-        match outcome(reading) {
+    } else if !apply_unread(&mut turn, &request) {
+        match reading.and_then(outcome) {
             Some(reading) => {
                 turn.apply(reading.commands);
                 if reading.angry {
@@ -42,8 +43,6 @@ pub fn advance(
             }
             None => turn.fail_to_understand(ErrorCode::AgentFailed),
         }
-    } else {
-        apply_unread(&mut turn, &request);
     }
     while !with_staff
         && let steps = turn.next_steps()

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use dialogue::{Application, Ending, Note, Part};
 use protocol::{
     bus::{Offer, command::Kind},
+    slots::{ACT, UNDOES},
     v1::{Handoff, Reply},
 };
 use text::{Language, Texts, Value, context};
@@ -41,26 +42,38 @@ impl Wording {
                 Part::Note(note) => add_paragraph(&mut reply.text, self.note(language, note)),
             }
         }
-        for (index, choice) in ending.choices.iter().enumerate() {
-            let _ = write!(reply.text, "\n{}. {}", index + 1, choice.label);
-        }
-        if ending.proposal.is_some() {
-            let _ = write!(
-                reply.text,
-                "\n{}",
-                self.say(language, "confirm", context!())
-            );
+        if ending.proposal.is_none() {
+            for (index, choice) in ending.choices.iter().enumerate() {
+                let _ = write!(reply.text, "\n{}. {}", index + 1, choice.label);
+            }
+        } else {
+            // A typed number is never consent, so a proposal's outcomes get none.
+            let how = match &ending.choices[..] {
+                [yes, no] => {
+                    let labels = context!(yes => yes.label.as_str(), no => no.label.as_str());
+                    self.say(language, "confirm_plainly", labels)
+                }
+                _ => self.say(language, "confirm", context!()),
+            };
+            let _ = write!(reply.text, "\n{how}");
         }
         Reply {
             choices: ending.choices,
             proposal: ending.proposal,
+            form: ending.form,
             ..reply
         }
     }
 
     pub fn offer(&self, language: Language, offer: &Offer) -> String {
         let command = offer.command.clone().unwrap_or_default();
+        let act = command.slots.get(ACT).map_or("", String::as_str);
         match command.kind() {
+            Kind::Confirm => self.of_kind(language, "button.confirm", act),
+            Kind::Decline => self.of_kind(language, "button.decline", act),
+            Kind::Start if command.slots.contains_key(UNDOES) => {
+                self.say(language, "offer.undo", context!())
+            }
             Kind::Start => self.flow(language, &command.name),
             Kind::Resume => self.say(
                 language,
@@ -76,11 +89,16 @@ impl Wording {
         let (key, flow) = match note {
             Note::Chat(kind) => return self.of_kind(language, "chat", &kind),
             Note::HandOff(reason) => return self.of_kind(language, "handoff", &reason),
+            Note::AlreadyDone(result) => {
+                return self.say(language, "already_done", context!(result));
+            }
             Note::Clarify => ("clarify", None),
             Note::SignIn => ("sign_in", None),
             Note::Declined(flow) => ("declined", Some(flow)),
             Note::Stopped(flow) => ("stopped", Some(flow)),
             Note::Hedged => ("hedged", None),
+            Note::HedgedAgain => ("hedged_again", None),
+            Note::Lapsed => ("lapsed", None),
             Note::TooEarly => ("too_early", None),
             Note::TooLate => ("too_late", None),
             Note::Expired => ("expired", None),

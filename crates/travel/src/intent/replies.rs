@@ -2,7 +2,7 @@
 
 use classifier::OUT_OF_SCOPE;
 use protocol::bus::{Command, Situation, command::Kind};
-use reading::{answers, numbers::in_digits, pattern};
+use reading::{answers, numbers::in_digits, pattern, yes::plain_yes};
 
 use super::request::{FRAGMENT, REVISE, Request};
 use crate::{
@@ -17,21 +17,20 @@ const UNDOES: f32 = 0.4;
 /// A longer message says more than which offer it picks.
 const MOST_BYTES_OF_A_PICK: usize = 42;
 
-/// A plain yes, or one that repeats what is proposed: "ok, swap it", "就按你说的换".
+fn is_yes(plain: &str) -> bool {
+    plain_yes(plain, &[]).is_some()
+}
+
+/// Whether it takes the recommended option: "ok, swap it", "就按你说的换".
 fn agrees(plain: &str) -> bool {
     let verb = pattern!(
         r"就?[按照听]你[说推荐]*的?[来办]?|(?:这[样么])?(?:[换改]|调整?)|就?[按用]这个(?:方案)?来?|\b(?:swap|switch|change|apply|make|take|use|go with|i'll)(?: (?:it|that|this|them|the (?:swap|change)s?))?\b"
     );
-    answers::is_plain_yes(plain)
-        || verb.is_match(plain)
-            && answers::is_plain_yes(&format!("ok {}", verb.replace_all(plain, " ")))
+    is_yes(plain) || verb.is_match(plain) && is_yes(&format!("ok {}", verb.replace_all(plain, " ")))
 }
 
-/// Consent, or the command of the offer that normalised text picks.
+/// The command of the offer that normalised text picks.
 pub fn choice(plain: &str, situation: &Situation) -> Option<Command> {
-    if situation.awaits_consent && agrees(plain) {
-        return Some(Command::of(Kind::Confirm));
-    }
     let question = situation.question.as_ref()?;
     let (offers, digits) = (&question.offers, in_digits(plain));
     let is_label = |label: &str| text::words(&text::normalize(label)).eq(text::words(plain));
@@ -41,7 +40,7 @@ pub fn choice(plain: &str, situation: &Situation) -> Option<Command> {
     let is_refused =
         pattern!(r"不[要用行好想选]|别|\b(?:no|not|don't|neither)\b|\?|吗").is_match(plain);
     let has_options = question.slot == OPTION;
-    if has_options && agrees(plain) || offers.len() == 1 && answers::is_plain_yes(plain) {
+    if has_options && agrees(plain) || offers.len() == 1 && is_yes(plain) {
         return offers.first()?.command.clone();
     }
     if is_refused
@@ -112,12 +111,6 @@ pub fn reply(plain: &str, request: &Request, situation: &Situation) -> Option<Co
     let asks_for_more =
         !matches!(request.flow(), "reply" | "trip.emergency") && text::words(plain).count() > 6;
     Some(match label {
-        _ if situation.awaits_consent
-            && pattern!(r"只要|前提|除非|\b(?:only if|(?:as|so) long as|provided|unless)\b")
-                .is_match(plain) =>
-        {
-            Command::of(Kind::Hedge)
-        }
         _ if answers && !asks_for_more => {
             Command::fill(format!("{ANSWER}{asked}"), heard.to_json())
         }
@@ -136,7 +129,7 @@ pub fn reply(plain: &str, request: &Request, situation: &Situation) -> Option<Co
         "smalltalk/bye" if !situation.awaits_consent => chat("bye"),
         REVISE if heard.is_blank() => return echoed(plain, situation),
         _ if request.flow() == "trip.undo" && request.confidence < UNDOES => chat("unclear"),
-        _ if answers::is_plain_yes(plain) => chat(dialogue::ACKNOWLEDGED),
+        _ if is_yes(plain) => chat(dialogue::ACKNOWLEDGED),
         "reply/no" if !situation.active_flow.is_empty() => Command::of(Kind::Decline),
         "reply/hedge" if situation.awaits_consent => Command::of(Kind::Hedge),
         "reply/hedge" => chat("wait"),

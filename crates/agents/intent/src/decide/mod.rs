@@ -1,6 +1,5 @@
 //! From a message's readings to commands, given what the conversation is waiting for.
 
-mod consent;
 mod offers;
 mod proposal;
 mod question;
@@ -11,7 +10,6 @@ use protocol::bus::Command;
 use protocol::bus::command::Kind;
 use tools::slots::{DETAIL, THING};
 
-pub use self::consent::YesWords;
 use crate::clause::{Clause, Reader};
 use crate::cues::Cue;
 use crate::labels::{COMPLAINT, DANGER, FIND, PROBLEM, RETURN, is_about_an_order, is_shopping};

@@ -103,7 +103,6 @@ fn by_name(clause: &Clause, labels: &[String], context: &Context) -> Option<usiz
         Cue::Points,
         Cue::Order,
         Cue::Definite,
-        Cue::Assent,
         Cue::Agree,
         Cue::SameKind,
     ];

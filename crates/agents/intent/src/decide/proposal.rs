@@ -1,68 +1,39 @@
-//! A message that arrives while a proposal waits for consent.
+//! A message that arrives while a proposal waits, and is no plain yes. Whatever it is, it gives no consent.
 
 use protocol::bus::Command;
 use protocol::bus::command::Kind;
 use tools::slots::{NOT_THING, THING};
 
-use super::consent::{self, RESERVATIONS};
-use super::{carrying, commands_for};
+use super::{carrying, commands_for, request};
 use crate::clause::{Clause, Reader};
+use crate::context::Context;
 use crate::cues::Cue;
 use crate::labels::*;
 use crate::message::Message;
 use crate::slots;
-use crate::split::Joint;
 
-/// What follows a yes has to be this surely another request, or it might be a reservation.
-const NEW_REQUEST_ABOVE: f32 = 0.6;
+/// A request less sure than this is more likely an unclear answer than a new subject.
+const NEW_REQUEST_ABOVE: f32 = 0.5;
 const MIGHT_CORRECT_ABOVE: f32 = 0.2;
 
 /// `None` when the message is about something else.
 pub async fn answer(reader: Reader<'_>, message: &Message, flow: &str) -> Option<Vec<Command>> {
     let whole = &message.whole;
-    let is_yes = |clause| consent::is_given(clause, flow, reader);
-    if is_yes(whole) {
-        return Some(vec![Command::of(Kind::Confirm)]);
+    if let Some(commands) = after_refusal(reader, message, flow).await {
+        return Some(commands);
     }
-    if let [first, _, ..] = &message.parts[..] {
-        let rest = message.parts.iter().find(|part| !is_yes(&part.clause));
-        if let Some(rest) = rest.filter(|_| is_yes(&first.clause)) {
-            let others = Message::read(&whole.typed[rest.bytes.start..], reader).await;
-            return Some(after_yes(reader, &first.clause, rest.joint, &others, flow).await);
-        }
-        let refusal = message
-            .parts
-            .windows(2)
-            .rfind(|pair| pair[0].clause.refuses(flow));
-        if let Some([refusal, after]) = refusal {
-            let others = Message::read(&whole.typed[after.bytes.start..], reader).await;
-            let next = &others.whole;
-            // "No, cancel that" is one refusal, and no second errand.
-            if next.is_bare_cancel() && flow != CANCEL {
-                return Some(vec![Command::of(Kind::Decline)]);
-            }
-            // After "keep the shirt", the same errand for another item is a new one.
-            let is_new = if next.intent == flow {
-                whole.withdraws() && consent::names_something_else(next, reader.context)
-            } else {
-                !changes_the_terms(reader, next, flow)
-            };
-            if next.is_request() && is_new && !next.withdraws() {
-                let mut commands = vec![Command::of(Kind::Decline)];
-                commands.extend(commands_for(reader, &others).await);
-                return Some(commands);
-            }
-            // Whatever explains "don't return it yet" changes no term, though it may name a product.
-            let is_outright =
-                refusal.clause.cues.refuses(flow) || refusal.clause.withdraws() && flow != REFUND;
-            if is_outright
-                && next.intent != flow
-                && !matches!(next.intent.as_str(), FRAGMENT | CORRECTION)
-                && !next.is_request()
-            {
-                return Some(vec![Command::of(Kind::Decline)]);
-            }
-        }
+    if asks_about_the_terms(reader, whole, flow) {
+        // "Yes, but who pays?" leaves it open whether the yes stands.
+        let stance = if whole.cues.opens_with_yes() {
+            Kind::Hedge
+        } else {
+            Kind::Inquire
+        };
+        let question = request::start(reader, whole, POLICY);
+        return Some(vec![Command::of(stance), question]);
+    }
+    if let Some(commands) = after_yes(reader, message, flow).await {
+        return Some(commands);
     }
     let command = match kind_of(reader, whole, flow)? {
         Kind::Correct => correction(reader, whole, flow),
@@ -71,115 +42,129 @@ pub async fn answer(reader: Reader<'_>, message: &Message, flow: &str) -> Option
     Some(vec![command])
 }
 
-/// In "the shirt stays, I meant the lamp", the thing that is not proposed is the one meant.
-fn correction(reader: Reader<'_>, clause: &Clause, flow: &str) -> Command {
-    let command = carrying(reader, Kind::Correct, clause, flow);
-    let things = clause
-        .things
-        .iter()
-        .map(|thing| &clause.plain.text[thing.bytes.clone()]);
-    let (proposed, others): (Vec<_>, Vec<_>) =
-        things.partition(|thing| consent::is_proposed(thing, reader.context));
-    match (&proposed[..], &others[..]) {
-        ([old, ..], [new]) if clause.cues.has(Cue::Correction) && is_about_an_order(flow) => {
-            command.with(THING, *new).with(NOT_THING, *old)
-        }
-        _ => command,
+/// A refusal that is followed by its reason, or by another request.
+async fn after_refusal(reader: Reader<'_>, message: &Message, flow: &str) -> Option<Vec<Command>> {
+    let (whole, decline) = (&message.whole, Command::of(Kind::Decline));
+    let mut pairs = message.parts.array_windows();
+    let [refusal, after] = pairs.rfind(|[first, _]| first.clause.refuses(flow))?;
+    let others = Message::read(&whole.typed[after.bytes.start..], reader).await;
+    let next = &others.whole;
+    // "No, cancel that" is one refusal, and no second errand.
+    if next.is_bare_cancel() && flow != CANCEL {
+        return Some(vec![decline]);
     }
+    // After "keep the shirt", the same errand for another item is a new one.
+    let is_new = if next.intent == flow {
+        whole.withdraws() && names_something_else(next, reader.context)
+    } else {
+        !changes_the_terms(reader, next, flow)
+    };
+    if next.is_request() && is_new && !next.withdraws() {
+        return Some([vec![decline], commands_for(reader, &others).await].concat());
+    }
+    // Whatever explains "don't return it yet" changes no term, though it may name a product.
+    let is_outright =
+        refusal.clause.cues.refuses(flow) || refusal.clause.withdraws() && flow != REFUND;
+    let explains = next.intent != flow
+        && !matches!(next.intent.as_str(), FRAGMENT | CORRECTION)
+        && !next.is_request();
+    (is_outright && explains).then(|| vec![decline])
 }
 
-/// What a message that is not consent does to the proposal.
+/// A yes that is followed by another request, which is served while the proposal is put again.
+async fn after_yes(reader: Reader<'_>, message: &Message, flow: &str) -> Option<Vec<Command>> {
+    let mut parts = message.parts.iter();
+    parts.next().filter(|first| first.clause.intent == YES)?;
+    let rest = parts.find(|part| part.clause.intent != YES)?;
+    let others = Message::read(&message.whole.typed[rest.bytes.start..], reader).await;
+    let next = &others.whole;
+    let is_a_remedy = |intent| matches!(intent, RETURN | EXCHANGE | CANCEL | CHANGE | PRICE);
+    let is_an_alternative = is_a_remedy(flow)
+        && is_a_remedy(&next.intent)
+        && !names_something_else(next, reader.context);
+    let is_further = next.is_request()
+        && next.intent != flow
+        && next.confidence > NEW_REQUEST_ABOVE
+        && !is_an_alternative
+        && !next.withdraws()
+        && !changes_the_terms(reader, next, flow);
+    if !is_further {
+        return None;
+    }
+    let hedge = vec![Command::of(Kind::Hedge)];
+    Some([hedge, commands_for(reader, &others).await].concat())
+}
+
+/// Whether it asks what the proposal would cost, take or lead to.
+fn asks_about_the_terms(reader: Reader<'_>, clause: &Clause, flow: &str) -> bool {
+    let asks = clause.cues.has(Cue::Question) && !clause.withdraws();
+    let is_on_topic = match clause.intent.as_str() {
+        POLICY => match clause.likeliest_kind(POLICY) {
+            TERMS => true,
+            BUYING => matches!(flow, PLACE | CHANGE | EXCHANGE),
+            _ => false,
+        },
+        REFUND | COUPON => asks && flow != PLACE,
+        _ => false,
+    };
+    is_on_topic && !names_something_else(clause, reader.context)
+}
+
+/// In "the shirt stays, I meant the lamp", the thing that is not proposed is the one meant.
+fn correction(reader: Reader<'_>, clause: &Clause, flow: &str) -> Command {
+    let mut command = carrying(reader, Kind::Correct, clause, flow);
+    let (proposed, others): (Vec<_>, Vec<_>) =
+        things(clause).partition(|thing| is_proposed(thing, reader.context));
+    let rejects = clause.cues.any(&[Cue::Rejects, Cue::Excludes]);
+    match (&proposed[..], &others[..]) {
+        ([old, ..], [new]) if clause.cues.has(Cue::Correction) && is_about_an_order(flow) => {
+            return command.with(THING, *new).with(NOT_THING, *old);
+        }
+        // "Just the backpack" narrows the proposal, and does not turn away from its order.
+        ([_, ..], []) if !rejects => command.set_kind(Kind::Fill),
+        _ => {}
+    }
+    command
+}
+
+/// What the message as a whole does to the proposal.
 fn kind_of(reader: Reader<'_>, clause: &Clause, flow: &str) -> Option<Kind> {
     let (cues, intent) = (&clause.cues, clause.intent.as_str());
-    let restates = intent == flow
+    let repeats_the_request = intent == flow
+        && has_no_options(flow)
+        && clause.names_the_errand(flow)
+        && !cues.opens_with_yes()
+        && !cues.has(Cue::Question)
         && clause
             .reason
             .as_deref()
             .is_none_or(|reason| reason == "changed_mind");
+    let refuses = matches!(intent, NO | NEGATION);
     Some(match intent {
-        _ if cues.opens_with_yes() && cues.any(&[Cue::Condition, Cue::Contrast]) => Kind::Hedge,
-        _ if changes_the_terms(reader, clause, flow) => Kind::Correct,
-        // "No, XL" is a no to one of the terms.
-        NO if !has_no_options(flow) && clause.probability(CORRECTION) > MIGHT_CORRECT_ABOVE => {
-            Kind::Correct
-        }
-        NO | NEGATION => Kind::Decline,
-        STOP => Kind::Stop,
-        // "Don't order it" is about the order proposed, and no earlier one.
-        CANCEL if flow == PLACE && !consent::names_something_else(clause, reader.context) => {
+        // "I still want the backpack" names it only to keep it.
+        _ if refuses && !names_something_else(clause, reader.context) && has_no_options(flow) => {
             Kind::Decline
         }
+        _ if changes_the_terms(reader, clause, flow) => Kind::Correct,
+        // "No, XL" is a no to one of the terms.
+        NO if clause.probability(CORRECTION) > MIGHT_CORRECT_ABOVE => Kind::Correct,
+        _ if refuses => Kind::Decline,
+        STOP => Kind::Stop,
+        // "Don't order it" is about the order proposed, and no earlier one.
+        CANCEL if flow == PLACE && !names_something_else(clause, reader.context) => Kind::Decline,
         _ if clause.withdraws() && flow != REFUND || clause.is_bare_cancel() && flow != CANCEL => {
             Kind::Decline
         }
         _ if cues.refuses(flow) => Kind::Decline,
-        YES | HEDGE | RESUME => Kind::Hedge,
-
-        // The request over again starts afresh, and so is proposed again.
-        _ if restates && has_no_options(flow) => return None,
+        YES | HEDGE | RESUME | BACKGROUND => Kind::Hedge,
+        // It starts afresh, and so is proposed again.
+        _ if repeats_the_request => return None,
         FRAGMENT => Kind::Correct,
         _ if intent == flow => Kind::Correct,
+        SMALLTALK | HUMAN => return None,
+        _ if clause.confidence < NEW_REQUEST_ABOVE => Kind::Hedge,
         _ => return None,
     })
-}
-
-/// A yes stands only when what follows it can be neither a condition nor a change of mind.
-async fn after_yes(
-    reader: Reader<'_>,
-    yes: &Clause,
-    joint: Joint,
-    rest: &Message,
-    flow: &str,
-) -> Vec<Command> {
-    let (clause, intent) = (&rest.whole, rest.whole.intent.as_str());
-    let is_a_reason =
-        clause.reason.is_some() && matches!(intent, FRAGMENT | BACKGROUND | PROBLEM | COMPLAINT);
-    let is_a_remark =
-        is_a_reason || intent == flow && has_no_options(flow) || clause.labels().top().0 == THANKS;
-    let may_be_a_term = intent == flow
-        || intent == FRAGMENT
-        || !has_no_options(flow)
-            && joint != Joint::Also
-            && (clause.is_a_scrap() || is_shopping(intent) && intent != FIND);
-    let draws_back = |clause: &Clause| {
-        matches!(clause.intent.as_str(), NO | STOP | NEGATION | HEDGE) || clause.withdraws()
-    };
-    if clause
-        .cues
-        .any(&[Cue::Condition, Cue::Contrast, Cue::Doubt, Cue::Suppose])
-        || rest.clauses().any(draws_back)
-    {
-        vec![Command::of(Kind::Hedge)]
-    } else if is_a_remark
-        && !clause.cues.any(&RESERVATIONS)
-        && !changes_the_terms(reader, clause, flow)
-    {
-        vec![Command::of(Kind::Confirm)]
-    } else if changes_the_terms(reader, clause, flow) || !is_a_remark && may_be_a_term {
-        vec![carrying(reader, Kind::Correct, clause, flow)]
-    } else if clause.is_request() && !is_a_remark {
-        let is_a_remedy = |intent| matches!(intent, RETURN | EXCHANGE | CANCEL | CHANGE | PRICE);
-        let is_an_alternative = is_a_remedy(flow)
-            && is_a_remedy(intent)
-            && !consent::names_something_else(clause, reader.context);
-        let asks_about_the_terms =
-            matches!(intent, POLICY | REFUND | COUPON) && joint != Joint::Also;
-        // "Ok" before a new subject may only be a way to start the sentence.
-        let is_firm = joint > Joint::Pause
-            || yes.cues.has(Cue::Agree)
-            || yes.cues.actions().next().is_some()
-            || intent == FIND;
-        let stands = is_firm
-            && clause.confidence > NEW_REQUEST_ABOVE
-            && !is_an_alternative
-            && !asks_about_the_terms
-            && !clause.cues.has(Cue::Correction);
-        let mut commands = Vec::from_iter(stands.then(|| Command::of(Kind::Confirm)));
-        commands.extend(commands_for(reader, rest).await);
-        commands
-    } else {
-        vec![Command::of(Kind::Hedge)]
-    }
 }
 
 /// Whether the flow's terms follow from the item alone, so that asking for it again changes nothing.
@@ -198,4 +183,20 @@ fn changes_the_terms(reader: Reader<'_>, clause: &Clause, flow: &str) -> bool {
         )
         || stays_on_the_errand
             && slots::refer_to_something(&slots::of(clause, flow, reader.context.today))
+}
+
+fn things(clause: &Clause) -> impl Iterator<Item = &str> {
+    let things = clause.things.iter();
+    things.map(|thing| &clause.plain.text[thing.bytes.clone()])
+}
+
+/// Whether it names an order or a product that the proposal does not.
+fn names_something_else(clause: &Clause, context: &Context) -> bool {
+    let mut names = things(clause).chain(clause.plain.order.as_deref());
+    names.any(|name| !is_proposed(name, context))
+}
+
+fn is_proposed(name: &str, context: &Context) -> bool {
+    let proposal = text::normalize(&context.situation.proposal);
+    proposal.contains(name.to_lowercase().trim_end_matches('s'))
 }

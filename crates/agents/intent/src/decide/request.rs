@@ -35,8 +35,12 @@ pub fn command(reader: Reader<'_>, clause: &Clause) -> Command {
         STOP => Command::of(Kind::Stop),
         // With no proposal this is no consent, and the engine offers to take up what was set aside.
         YES if !reader.context.situation.other_flows.is_empty() => Command::of(Kind::Hedge),
-        YES | NO | HEDGE => chat("ack"),
-        NEGATION => chat("negation"),
+        YES | HEDGE => chat("ack"),
+        NO => Command::of(Kind::Decline),
+        NEGATION => {
+            let refused = clause.cues.actions().next().unwrap_or_default();
+            chat("negation").with(protocol::slots::REFUSED, refused)
+        }
         RESUME => {
             let open = &reader.context.situation.other_flows;
             let named = || clause.cues.actions();
@@ -67,7 +71,7 @@ pub fn command(reader: Reader<'_>, clause: &Clause) -> Command {
     }
 }
 
-fn start(reader: Reader<'_>, clause: &Clause, intent: &str) -> Command {
+pub fn start(reader: Reader<'_>, clause: &Clause, intent: &str) -> Command {
     if intent == HUMAN {
         return Command::person();
     }

@@ -4,7 +4,6 @@ use protocol::bus::Command;
 use protocol::bus::command::Kind;
 use tools::slots::{NOT_THING, ORDER, THING};
 
-use super::consent::RESERVATIONS;
 use crate::clause::Clause;
 use crate::cues::Cue;
 use crate::labels::{INVOICE, RETURN, is_about_an_order};
@@ -16,9 +15,13 @@ const MAX_ERRANDS: usize = 6;
 
 pub fn errands(clause: &Clause, command: Command) -> Vec<Command> {
     // In "not this one, that one" only one is meant.
-    let contrasts = RESERVATIONS
-        .into_iter()
-        .any(|cue| cue != Cue::Question && clause.cues.has(cue));
+    let contrasts = clause.cues.any(&[
+        Cue::Reservation,
+        Cue::Suppose,
+        Cue::Negation,
+        Cue::Correction,
+        Cue::Rejects,
+    ]);
     if command.kind() != Kind::Start || !is_about_an_order(&command.name) || contrasts {
         return vec![command];
     }

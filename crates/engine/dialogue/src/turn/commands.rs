@@ -1,6 +1,9 @@
 //! What each command does to the flow stack.
 
-use protocol::bus::{Command, Flow, command::Kind, flow::Wait};
+use protocol::{
+    bus::{Command, Flow, command::Kind, flow::Wait},
+    slots::FORM,
+};
 
 use super::{Note, Turn, slots, unlabelled};
 
@@ -10,32 +13,25 @@ const MAX_FLOWS: usize = 8;
 const ANGER_MEMORY: u32 = 6;
 
 const OUT_OF_SCOPE: &str = "out_of_scope";
-const SMALLTALK: &str = "smalltalk";
-const UNCLEAR: &str = "unclear";
+pub(super) const SMALLTALK: &str = "smalltalk";
+pub(super) const UNCLEAR: &str = "unclear";
 const WAIT: &str = "wait";
+const BYE: &str = "bye";
+const NEGATION: &str = "negation";
 /// The kind of chat that a yes or a no is when nothing was asked.
 pub const ACKNOWLEDGED: &str = "ack";
 
 impl Turn<'_> {
+    /// Takes what a reader made of the message. No reader can give consent.
     pub fn apply(&mut self, mut commands: Vec<Command>) {
         commands.truncate(MAX_COMMANDS);
         if commands.is_empty() {
             self.chat(UNCLEAR);
         }
-        // A yes that comes with a change or a condition is not a yes to the proposal as it stands.
-        let qualifies = |command: &Command| {
-            matches!(
-                command.kind(),
-                Kind::Correct
-                    | Kind::Fill
-                    | Kind::Hedge
-                    | Kind::Decline
-                    | Kind::Stop
-                    | Kind::HandOff
-            )
-        };
-        if commands.iter().any(qualifies) {
-            commands.retain(|command| command.kind() != Kind::Confirm);
+        for command in &mut commands {
+            if command.kind() == Kind::Confirm {
+                command.set_kind(Kind::Hedge);
+            }
         }
         // Answers to what was asked come before anything that would make it lapse.
         commands.sort_by_key(|command| match command.kind() {
@@ -66,12 +62,14 @@ impl Turn<'_> {
             Kind::Confirm => self.confirm(&command.name),
             Kind::Decline => self.decline(&command.name),
             Kind::Hedge => self.hedge(),
+            Kind::Inquire => self.inquire(),
             Kind::Stop => self.stop(),
             Kind::Resume => self.resume(command),
             Kind::Clarify => self.clarify(command.readings),
             Kind::Chat if command.name == ACKNOWLEDGED && self.active().is_none() => {
                 self.stray_yes(false)
             }
+            Kind::Chat if command.name == NEGATION && self.regrets(&command) => self.own_up(),
             Kind::Chat => self.chat(&command.name),
             Kind::HandOff => self.hand_off(&command.name),
             Kind::Unspecified => self.chat(UNCLEAR),
@@ -112,13 +110,12 @@ impl Turn<'_> {
         let Some(definition) = self.application.flow(&flow.name) else {
             return;
         };
-        if self.consented.contains(&flow.name) && command.slots.is_empty() {
-            // "Yes, cancel it" says one thing twice.
-            return;
+        // Asking for the same thing again does not clear up a doubt.
+        let repeated = self.proposing("").map(|index| &self.dialogue.flows[index]);
+        if let Some(repeated) = repeated.filter(|old| old.doubted && old.name == flow.name) {
+            self.amended = Some((repeated.name.clone(), repeated.prompt.clone()));
         }
-        if self.asker.is_none() {
-            self.lapse_proposal();
-        }
+        self.lapse_proposal();
         if definition.needs_customer && self.moment.guest {
             return self.note(Note::SignIn);
         }
@@ -169,6 +166,9 @@ impl Turn<'_> {
                 .unwrap_or_default();
         } else {
             flow.asked.clear();
+            if flow.waits_for() == Wait::Consent && !command.slots.contains_key(FORM) {
+                self.amended = Some((flow.name.clone(), flow.prompt.clone()));
+            }
             self.application.vocabulary.forget_subject(
                 &command.slots,
                 flow,
@@ -202,84 +202,11 @@ impl Turn<'_> {
         self.push(flow, command);
     }
 
-    /// The flow that awaits consent to the proposal `id`, or to any when `id` is empty.
-    fn proposing(&self, id: &str) -> Option<usize> {
-        self.active().filter(|index| {
-            let proposal = self.dialogue.flows[*index].proposal.as_ref();
-            proposal.is_some_and(|proposal| id.is_empty() || proposal.id == id)
-        })
-    }
-
-    fn confirm(&mut self, id: &str) {
-        let Some(index) = self.proposing(id) else {
-            return self.stray_yes(!id.is_empty());
-        };
-        let flow = &mut self.dialogue.flows[index];
-        super::push_once(&mut self.ending.intents, &flow.name);
-        if flow.proposed_in > self.moment.answered {
-            return self.note(Note::TooEarly);
-        }
-        flow.set_waits_for(Wait::Turn);
-        self.consented.push(flow.name.clone());
-    }
-
-    fn stray_yes(&mut self, tapped: bool) {
-        if self.active().is_some() {
-            return self.note(if tapped {
-                Note::StaleChoice
-            } else {
-                Note::Chat(UNCLEAR.into())
-            });
-        }
-        // Each lapsed proposal is brought up once, not at every "ok" that follows.
-        let lapsed = self
-            .dialogue
-            .flows
-            .iter_mut()
-            .rfind(|flow| flow.proposed_in != 0);
-        let set_aside = lapsed.map(|flow| {
-            flow.proposed_in = 0;
-            flow.name.clone()
-        });
-        if set_aside.is_none() && !tapped {
-            return self.chat(ACKNOWLEDGED);
-        }
-        self.offers.extend(
-            set_aside
-                .iter()
-                .map(|name| unlabelled(Command::named(Kind::Resume, name))),
-        );
-        self.note(Note::NothingToConfirm(set_aside));
-    }
-
-    fn decline(&mut self, id: &str) {
-        match self
-            .proposing(id)
-            .or(self.active().filter(|_| id.is_empty()))
-        {
-            Some(index) => {
-                let flow = self.close(index, "declined");
-                self.report_intent(&flow.name);
-                self.note(Note::Declined(flow.name));
-            }
-            None if id.is_empty() => self.chat(ACKNOWLEDGED),
-            None => self.note(Note::StaleChoice),
-        }
-    }
-
-    fn hedge(&mut self) {
-        match self.proposing("") {
-            Some(index) => {
-                self.note(Note::Hedged);
-                self.report_intent(&self.definition(index).name);
-                self.step_back(index, "hedged", Wait::Turn);
-            }
-            None => self.stray_yes(false),
-        }
-    }
-
     /// Ends the active flow, or else the latest, and whatever queues behind it.
     fn stop(&mut self) {
+        if self.has_just_acted(1) {
+            return self.own_up();
+        }
         let Some(index) = self.active().or(self.resumable("")) else {
             return self.chat(ACKNOWLEDGED);
         };
@@ -338,6 +265,9 @@ impl Turn<'_> {
     }
 
     fn clarify(&mut self, readings: Vec<Command>) {
+        if self.proposing("").is_some() {
+            return self.hedge();
+        }
         if let Some(likeliest) = readings
             .first()
             .filter(|reading| reading.kind() == Kind::Start)
@@ -345,7 +275,6 @@ impl Turn<'_> {
             self.report_intent(&likeliest.name);
         }
         self.misunderstood = true;
-        self.lapse_proposal();
         self.note(Note::Clarify);
         let without_vector = |reading| {
             unlabelled(Command {
@@ -356,7 +285,15 @@ impl Turn<'_> {
         self.offers = readings.into_iter().take(3).map(without_vector).collect();
     }
 
-    fn chat(&mut self, kind: &str) {
+    pub(super) fn chat(&mut self, kind: &str) {
+        if let Some(index) = self.proposing("") {
+            match kind {
+                OUT_OF_SCOPE | BYE => self.lapse_proposal(),
+                WAIT => self.doubt(index),
+                // "Thanks" may be a polite yes or a polite no.
+                _ => return self.hedge(),
+            }
+        }
         self.report_intent(if matches!(kind, OUT_OF_SCOPE | UNCLEAR) {
             OUT_OF_SCOPE
         } else {
@@ -369,7 +306,6 @@ impl Turn<'_> {
             OUT_OF_SCOPE => {}
             _ => self.digressed = true,
         }
-        self.lapse_proposal();
         if kind == UNCLEAR && self.active().is_none() {
             self.offer_menu();
         }

@@ -4,11 +4,12 @@ use prost::Message;
 use protocol::{
     ErrorCode,
     bus::{Dialogue, Flow, Offer, Question, flow::Wait},
-    v1::{Choice, Proposal, Reply, Transition},
+    v1::{Choice, Form, Proposal, Reply, Transition},
 };
 
 use super::{
-    MAX_TRANSITIONS_KEPT, Note, Part, Turn, choice_id, slots, steps::MAX_FRUITLESS_QUESTIONS,
+    MAX_TRANSITIONS_KEPT, Note, Part, Turn, choice_id, consent, slots,
+    steps::MAX_FRUITLESS_QUESTIONS,
 };
 
 const MAX_FAILED_TURNS: u32 = 2;
@@ -24,6 +25,7 @@ pub struct Ending {
     pub agents: Vec<String>,
     pub choices: Vec<Choice>,
     pub proposal: Option<Proposal>,
+    pub form: Option<Form>,
     /// The reason.
     pub handoff: Option<String>,
     pub error: Option<ErrorCode>,
@@ -44,6 +46,7 @@ impl Turn<'_> {
         self.count_mishaps();
         if self.asker.is_none() && self.ending.handoff.is_none() {
             self.return_to_open_question();
+            self.mention_lapse();
         }
         if let Some(reason) = self.ending.handoff.clone() {
             self.leave_to_a_person(reason);
@@ -59,6 +62,10 @@ impl Turn<'_> {
                 label: offer.label.clone(),
             });
         }
+        if let Some(form) = &mut question.form {
+            form.id = format!("{}.form", self.moment.number);
+        }
+        self.ending.form = question.form.clone();
         self.dialogue.question = Some(question).filter(|question| *question != Question::default());
         self.dialogue.asked_in = self.moment.number;
         self.prepare_to_store();
@@ -131,7 +138,7 @@ impl Turn<'_> {
         self.ending.parts.retain(|part| {
             !matches!(
                 part,
-                Part::Note(Note::Chat(_) | Note::Clarify | Note::Hedged)
+                Part::Note(Note::Chat(_) | Note::Clarify | Note::Hedged | Note::HedgedAgain)
             )
         });
         self.note(Note::HandOff(reason));
@@ -153,9 +160,18 @@ impl Turn<'_> {
             self.set_aside(above, "interrupted");
         }
         self.ending.parts.push(Part::Said(Box::new(reply)));
-        let flow = &self.dialogue.flows[index];
+        let flow = &mut self.dialogue.flows[index];
         self.ending.proposal = flow.proposal.clone();
-        flow.question.clone().unwrap_or_default()
+        let mut question = flow.question.clone().unwrap_or_default();
+        if flow.proposal.is_some() {
+            flow.proposed_in = self.moment.number;
+            question.offers = if flow.doubted {
+                consent::outcomes(flow)
+            } else {
+                Vec::new()
+            };
+        }
+        question
     }
 
     fn prepare_to_store(&mut self) {

@@ -1,6 +1,7 @@
 //! One turn: apply commands, run steps until none is left, then end.
 
 mod commands;
+mod consent;
 mod ending;
 mod slots;
 mod steps;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 use protocol::{
     ErrorCode,
     bus::{Command, Dialogue, Flow, Offer, Situation, command::Kind, flow::Wait},
+    slots::FORM,
     v1::{Reply, Transition},
 };
 
@@ -29,7 +31,7 @@ const MAX_TRANSITIONS_KEPT: usize = 12;
 pub struct Moment {
     /// The message's number, from 1.
     pub number: u32,
-    /// How many turns had been answered when it arrived.
+    /// The number of the latest reply that the shopper is known to have seen when they wrote it.
     pub answered: u32,
     pub guest: bool,
 }
@@ -51,8 +53,15 @@ pub enum Note {
     SignIn,
     Declined(String),
     Stopped(String),
+    /// The answer to a proposal was neither a yes nor a no.
     Hedged,
-    /// The yes was sent before its proposal.
+    /// And not for the first time.
+    HedgedAgain,
+    /// The shopper turned to something else, and their proposal lapsed.
+    Lapsed,
+    /// Second thoughts came after the effect, whose result was reported in these words.
+    AlreadyDone(String),
+    /// The yes was typed without its proposal on screen.
     TooEarly,
     /// A proposal that was to lapse already has consent, from a turn whose reply was lost.
     TooLate,
@@ -86,10 +95,14 @@ pub struct Turn<'a> {
     consented: Vec<String>,
     /// Flows whose question must wait for another's answer.
     deferred: Vec<String>,
+    /// The flow and terms of the proposal that this message changed.
+    amended: Option<(String, String)>,
     /// Whether the message left the open question as it was, without being a try at answering it.
     digressed: bool,
     /// Whether the shopper asked for time, so that nothing need be repeated.
     paused: bool,
+    /// Whether a proposal lapsed because the shopper turned to something else.
+    turned_away: bool,
     misunderstood: bool,
     steps_taken: usize,
 }
@@ -111,8 +124,10 @@ impl<'a> Turn<'a> {
             vectors: BTreeMap::new(),
             consented: Vec::new(),
             deferred: Vec::new(),
+            amended: None,
             digressed: false,
             paused: false,
+            turned_away: false,
             misunderstood: false,
             steps_taken: 0,
         }
@@ -127,9 +142,7 @@ impl<'a> Turn<'a> {
             .enumerate()
             .rev()
             .filter(|(index, _)| Some(*index) != active);
-        let proposing = active
-            .map(|index| &flows[index])
-            .filter(|flow| flow.waits_for() == Wait::Consent);
+        let proposing = self.proposing("").map(|index| &flows[index]);
         Situation {
             proposal: proposing
                 .map(|flow| flow.prompt.clone())
@@ -168,12 +181,25 @@ impl<'a> Turn<'a> {
             .enumerate()
             .find(|(index, _)| choice_id == self::choice_id(self.dialogue.asked_in, *index));
         match chosen.and_then(|(_, offer)| offer.command.clone()) {
-            Some(command) => self.apply(vec![command]),
-            None => {
-                self.digressed = true;
-                self.note(Note::StaleChoice);
-            }
+            Some(command) => self.take(command),
+            None => self.refuse_stale_tap(),
         }
+    }
+
+    /// Takes the last reply's form, with its values as JSON.
+    pub fn fill_form(&mut self, id: &str, values: String) {
+        let question = self.dialogue.question.as_ref();
+        let form = question.and_then(|question| question.form.as_ref());
+        if form.is_some_and(|form| form.id == id) && self.active().is_some() {
+            self.take(Command::fill(FORM, values));
+        } else {
+            self.refuse_stale_tap();
+        }
+    }
+
+    fn refuse_stale_tap(&mut self) {
+        self.digressed = true;
+        self.note(Note::StaleChoice);
     }
 
     /// Whether `commands` come back to a flow that this session does not hold, but the customer may.
@@ -295,30 +321,6 @@ impl<'a> Turn<'a> {
             self.step_back(index, on, Wait::Resumption);
         } else {
             self.close(index, on);
-        }
-    }
-
-    /// The shopper has turned to something else.
-    fn lapse_proposal(&mut self) {
-        if let Some(index) = self
-            .dialogue
-            .flows
-            .iter()
-            .position(|flow| flow.waits_for() == Wait::Consent)
-        {
-            self.step_back(index, "lapsed", Wait::Resumption);
-            // What queued behind it would come out of nowhere now.
-            let stale = |turn: &Self, flow: &Flow| {
-                flow.waits_for() == Wait::Turn && !turn.ending.intents.contains(&flow.name)
-            };
-            while let Some(queued) = self
-                .dialogue
-                .flows
-                .iter()
-                .position(|flow| stale(self, flow))
-            {
-                self.set_aside(queued, "interrupted");
-            }
         }
     }
 }

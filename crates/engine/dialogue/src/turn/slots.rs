@@ -77,6 +77,11 @@ pub(super) fn hear(flow: &mut Flow, text: String) {
 /// Bounds a flow that is about to be stored.
 pub(super) fn trim(flow: &mut Flow) {
     for words in &mut flow.said {
-        words.truncate(words.floor_char_boundary(MAX_KEPT_BYTES));
+        words.truncate(kept(words).len());
     }
+}
+
+/// As much of a text as a session stores.
+pub(super) fn kept(words: &str) -> &str {
+    &words[..words.floor_char_boundary(MAX_KEPT_BYTES)]
 }

@@ -2,7 +2,7 @@
 
 use protocol::{
     ErrorCode,
-    bus::{Call, Command, Flow, Outcome, command::Kind, flow::Wait},
+    bus::{Call, Command, Effect, Flow, Outcome, command::Kind, flow::Wait},
     v1::Reply,
 };
 
@@ -159,6 +159,10 @@ impl<'a> Turn<'a> {
             ));
         }
         self.consented.retain(|name| *name != definition.name);
+        let reply = outcome.reply.unwrap_or_default();
+        if state.consent && target == END {
+            self.remember_effect(&definition.name, &reply.text);
+        }
         let flow = &mut self.dialogue.flows[index];
         flow.proposal = None;
         slots::merge(flow, outcome.slots);
@@ -170,7 +174,6 @@ impl<'a> Turn<'a> {
             ..Flow::default()
         });
 
-        let reply = outcome.reply.unwrap_or_default();
         let question = outcome.question.unwrap_or_default();
         if target != END && (outcome.proposal.is_some() || !question.slot.is_empty()) {
             let repeats = flow
@@ -183,6 +186,9 @@ impl<'a> Turn<'a> {
                 0
             };
             flow.proposal = outcome.proposal;
+            flow.act = Some(outcome.act)
+                .filter(|act| !act.is_empty())
+                .unwrap_or_else(|| flow.name.clone());
             flow.question = Some(question);
             self.advance(index, &outcome.name, target);
             self.wait(index, reply);
@@ -219,15 +225,27 @@ impl<'a> Turn<'a> {
         let flow = &mut self.dialogue.flows[index];
         flow.prompt = reply.text.clone();
         flow.digressions = 0;
-        if flow.proposal.is_some() {
-            flow.proposed_in = self.moment.number;
-        }
         flow.set_waits_for(if flow.proposal.is_some() {
             Wait::Consent
         } else {
             Wait::Answer
         });
+        // What was read as a change of terms changed none, so it was an unclear answer.
+        let is_as_before = |(name, terms): &(_, _)| *name == flow.name && *terms == flow.prompt;
+        let doubted = flow.proposal.is_some() && self.amended.as_ref().is_some_and(is_as_before);
+        flow.doubted = doubted;
         self.asker = Some((flow.name.clone(), reply));
+        if doubted {
+            self.note_unclear_answer();
+        }
+    }
+
+    fn remember_effect(&mut self, flow: &str, result: &str) {
+        self.dialogue.last_effect = Some(Effect {
+            flow: flow.into(),
+            turn: self.moment.number,
+            result: slots::kept(result).into(),
+        });
     }
 
     fn fail(&mut self, index: usize, code: ErrorCode) {
@@ -236,6 +254,7 @@ impl<'a> Turn<'a> {
         let had_consent = self.dialogue.flows[index].proposal.take().is_some();
         let flow = self.close(index, "failed");
         if had_consent {
+            self.remember_effect(&flow.name, "");
             return self.note(Note::OutcomeUnknown(flow.name));
         }
         self.note(Note::Failed(Some(flow.name.clone())));

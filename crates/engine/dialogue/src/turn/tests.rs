@@ -45,10 +45,18 @@ impl Session {
     }
 
     fn send(&mut self, commands: Vec<Command>) -> Ending {
-        self.send_having_seen(self.number, commands)
+        self.take_turn(self.number, |turn| turn.apply(commands))
     }
 
-    fn send_having_seen(&mut self, answered: u32, commands: Vec<Command>) -> Ending {
+    fn yes(&mut self) -> Ending {
+        self.take_turn(self.number, |turn| turn.agree(true))
+    }
+
+    fn ok(&mut self) -> Ending {
+        self.take_turn(self.number, |turn| turn.agree(false))
+    }
+
+    fn take_turn(&mut self, answered: u32, message: impl FnOnce(&mut Turn<'_>)) -> Ending {
         self.number += 1;
         self.batches.clear();
         let moment = Moment {
@@ -57,7 +65,7 @@ impl Session {
             guest: false,
         };
         let mut turn = Turn::new(&self.application, self.dialogue.clone(), moment);
-        turn.apply(commands);
+        message(&mut turn);
         loop {
             let calls: Vec<Call> = turn
                 .next_steps()
@@ -113,19 +121,25 @@ fn act(call: &Call, turn: u32) -> Outcome {
             };
             Outcome {
                 proposal: Some(proposal),
+                reply: Some(Reply {
+                    text: format!("{what}?"),
+                    ..Reply::default()
+                }),
                 ..outcome("proposed")
             }
         }
-        _ => outcome("done"),
+        _ => Outcome {
+            reply: Some(Reply {
+                text: "done".into(),
+                ..Reply::default()
+            }),
+            ..outcome("done")
+        },
     }
 }
 
 fn about(flow: &str, what: &str) -> Command {
     Command::start(flow).with("what", what)
-}
-
-fn yes() -> Vec<Command> {
-    vec![Command::of(Kind::Confirm)]
 }
 
 #[test]
@@ -137,7 +151,7 @@ fn a_dependent_flow_runs_in_the_turn_that_ends_the_first_while_a_free_read_runs_
         about("book", "room"),
     ]);
     assert_eq!(session.flows_run(), [["book", "look"]]);
-    let ending = session.send(yes());
+    let ending = session.yes();
     assert_eq!(session.flows_run(), [["book"], ["suggest"]]);
     assert_eq!(ending.agents, ["clerk", "guide"]);
 }
@@ -146,7 +160,7 @@ fn a_dependent_flow_runs_in_the_turn_that_ends_the_first_while_a_free_read_runs_
 fn two_writes_are_proposed_one_after_the_other() {
     let mut session = Session::new();
     session.send(vec![about("book", "room"), about("book", "car")]);
-    let ending = session.send(yes());
+    let ending = session.yes();
     assert_eq!(session.applied(), ["book:room@1"]);
     assert_eq!(ending.proposal.unwrap().id, "book:car@2");
 }
@@ -177,7 +191,7 @@ fn a_digression_returns_to_the_question_but_not_to_a_proposal() {
             .is_some()
     );
     assert!(session.send(vec![about("look", "y")]).proposal.is_none());
-    session.send(yes());
+    session.yes();
     assert!(session.applied().is_empty());
     assert_eq!(
         session
@@ -193,10 +207,64 @@ fn a_digression_returns_to_the_question_but_not_to_a_proposal() {
 fn a_yes_sent_before_the_proposal_only_repeats_it() {
     let mut session = Session::new();
     session.send(vec![about("book", "room")]);
-    assert!(session.send_having_seen(0, yes()).proposal.is_some());
+    assert!(
+        session
+            .take_turn(0, |turn| turn.agree(true))
+            .proposal
+            .is_some()
+    );
     assert!(session.applied().is_empty());
-    session.send(yes());
+    session.yes();
     assert_eq!(session.applied(), ["book:room@1"]);
+}
+
+#[test]
+fn after_an_unclear_answer_only_an_explicit_yes_or_a_named_button_consents() {
+    let unclear_answers = [
+        Command::of(Kind::Confirm),
+        Command::of(Kind::Hedge),
+        Command::of(Kind::Correct),
+        Command::named(Kind::Chat, "thanks"),
+    ];
+    for (unclear, taps) in unclear_answers.into_iter().zip([true, false, true, false]) {
+        let mut session = Session::new();
+        session.send(vec![about("book", "room")]);
+        assert_eq!(session.send(vec![unclear]).choices.len(), 2);
+        let again = session.ok();
+        assert!(session.applied().is_empty() && again.proposal.is_some());
+        if taps {
+            session.take_turn(3, |turn| turn.choose(&again.choices[0].id));
+        } else {
+            session.yes();
+        }
+        assert_eq!(session.applied(), [again.proposal.unwrap().id]);
+    }
+}
+
+#[test]
+fn a_question_about_the_proposal_is_answered_and_leaves_it_standing() {
+    let mut session = Session::new();
+    let proposal = session.send(vec![about("book", "room")]).proposal;
+    let answer = session.send(vec![about("look", "y"), Command::of(Kind::Inquire)]);
+    assert_eq!(session.flows_run(), [["look"]]);
+    assert_eq!((answer.proposal, answer.parts.len()), (proposal, 2));
+    session.ok();
+    assert_eq!(session.applied(), ["book:room@1"]);
+}
+
+#[test]
+fn second_thoughts_after_the_effect_hear_that_it_is_done() {
+    let mut session = Session::new();
+    session.send(vec![about("book", "room")]);
+    session.yes();
+    let done = [Part::Note(Note::AlreadyDone("done".into()))];
+    assert_eq!(session.send(vec![Command::of(Kind::Stop)]).parts, done);
+    for _ in 0..5 {
+        session.send(vec![about("look", "y")]);
+    }
+    let dont = |flow| vec![Command::named(Kind::Chat, "negation").with("refused", flow)];
+    assert_eq!(session.send(dont("book")).parts, done);
+    assert_ne!(session.send(dont("rebook")).parts, done);
 }
 
 #[test]
@@ -208,7 +276,7 @@ fn a_proposal_lapses_when_a_person_has_the_conversation() {
     let (dialogue, ending) = turn.end(|_| "label".into());
     assert_eq!((ending.lapsed, ending.parts), (vec![proposal.id], vec![]));
     session.dialogue = dialogue;
-    session.send(yes());
+    session.yes();
     assert!(session.applied().is_empty());
 }
 
@@ -226,16 +294,10 @@ fn any_command() -> impl Strategy<Value = Command> {
     let name = prop::sample::select(vec![
         "", "book", "rebook", "look", "suggest", "wait", "unclear",
     ]);
-    let kind =
-        prop_oneof![3 => Just(Kind::Start as i32), 2 => Just(Kind::Confirm as i32), 4 => 0..12];
+    let kind = prop_oneof![3 => Just(Kind::Start as i32), 4 => 0..13];
     (kind, name, prop::option::weighted(0.7, "[ab]")).prop_map(|(kind, name, what)| Command {
         kind,
-        name: if kind == Kind::Confirm as i32 {
-            ""
-        } else {
-            name
-        }
-        .into(),
+        name: name.into(),
         slots: what
             .map(|what| ("what".to_owned(), what))
             .into_iter()
@@ -249,14 +311,17 @@ proptest! {
 
     #[test]
     fn only_a_timely_yes_to_the_last_replys_proposal_applies_it_and_only_once(
-        messages in prop::collection::vec((prop::collection::vec(any_command(), 1..3), 0..2u32), 1..16),
+        messages in prop::collection::vec((prop::collection::vec(any_command(), 0..3), 0..2u32), 1..16),
     ) {
         let mut session = Session::new();
         let (mut shown, mut spent): (Option<String>, Vec<String>) = (None, Vec::new());
         for (commands, unseen) in messages {
-            let said_yes = commands.iter().any(|command| command.kind() == Kind::Confirm);
+            // A message that no reader saw is a plain yes.
+            let said_yes = commands.is_empty();
             let answered = session.number.saturating_sub(unseen);
-            let ending = session.send_having_seen(answered, commands);
+            let ending = session.take_turn(answered, |turn| {
+                if said_yes { turn.agree(true) } else { turn.apply(commands) }
+            });
             for id in session.applied() {
                 let proposed_in: u32 = id.rsplit('@').next().unwrap().parse().unwrap();
                 prop_assert!(said_yes && proposed_in <= answered);

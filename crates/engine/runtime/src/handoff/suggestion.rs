@@ -103,7 +103,7 @@ impl Runtime {
         if dialogue.question.is_none_or(|asked| asked.slot.is_empty()) {
             ending.choices.clear();
         }
-        ending.proposal = None;
+        (ending.proposal, ending.form) = (None, None);
         ending.parts.retain(|part| matches!(part, Part::Said(_)));
         Some(self.wording.reply(language, ending))
             .filter(|reply| reply.handoff.is_none() && !reply.text.is_empty())

@@ -2,11 +2,16 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use protocol::{ApiError, ErrorCode, v1::SendRequest};
+use protocol::{
+    ApiError, ErrorCode,
+    v1::{FilledForm, SendRequest},
+};
 
 pub const MAX_TEXT_CHARS: usize = 8000;
 const MAX_ID_BYTES: usize = 128;
 const MAX_ATTACHMENTS: usize = 9;
+const MAX_FORM_FIELDS: usize = 16;
+const MAX_FIELD_CHARS: usize = 200;
 const TURNS_REMEMBERED: usize = 5;
 const REMEMBERED_BYTES: usize = 300;
 
@@ -20,22 +25,25 @@ pub fn admit(request: &mut SendRequest) -> Result<(), ApiError> {
             "a message takes {MAX_ATTACHMENTS} attachments at most"
         )));
     }
+    request.form.iter_mut().try_for_each(admit_form)?;
     let taps = [
         ("choiceId", &request.choice_id),
         ("confirm", &request.confirm),
         ("decline", &request.decline),
     ];
     let attachments = request.attachments.iter().map(|id| ("attachments", id));
-    let mut given = taps.into_iter().filter(|(_, id)| !id.is_empty());
+    let seen = request.last_seen.iter().filter(|id| !id.is_empty());
+    let taps = taps.into_iter().filter(|(_, id)| !id.is_empty());
+    let mut given = taps.chain(request.form.iter().map(|form| ("form.id", &form.id)));
     given
         .clone()
         .chain(attachments)
+        .chain(seen.map(|id| ("lastSeen", id)))
         .try_for_each(|(field, id)| check_id(field, id))?;
     match (given.next(), given.next()) {
         (Some(_), Some(_)) => {
-            return Err(
-                ErrorCode::InvalidArgument.with("give only one of choiceId, confirm and decline")
-            );
+            return Err(ErrorCode::InvalidArgument
+                .with("give only one of choiceId, confirm, decline and form"));
         }
         (None, _) if request.text.trim().is_empty() && request.attachments.is_empty() => {
             return Err(ErrorCode::InvalidArgument.with("text is empty"));
@@ -46,6 +54,18 @@ pub fn admit(request: &mut SendRequest) -> Result<(), ApiError> {
         return Err(ErrorCode::InvalidArgument.with("language must be a tag such as zh or en"));
     }
     Ok(())
+}
+
+fn admit_form(form: &mut FilledForm) -> Result<(), ApiError> {
+    if form.values.len() > MAX_FORM_FIELDS {
+        return Err(
+            ErrorCode::TooLarge.with(format_args!("a form has {MAX_FORM_FIELDS} values at most"))
+        );
+    }
+    form.values.iter_mut().try_for_each(|(name, value)| {
+        check_id("a form field's name", name)?;
+        admit_text("a form's value", value, MAX_FIELD_CHARS)
+    })
 }
 
 /// Checks the length of anybody's words, and masks the card numbers in them.

@@ -109,7 +109,11 @@ impl Runtime {
                 });
             }
         };
-        lease.answered = lease.answered.saturating_sub(shopper.unseen);
+        lease.answered = match &request.last_seen {
+            // They were looking at another reply than the latest, so they may have seen none that matters.
+            Some(seen) if *seen != dialogue.last_message_id => 0,
+            _ => lease.answered.saturating_sub(shopper.unseen),
+        };
         let (started, at) = (Instant::now(), Timestamp::now().as_millisecond());
         let errand = Errand::new(trace, &self.context.settings);
         let conversation = Conversation::new(self, &shopper, &request, at, errand, parts);

@@ -2,7 +2,7 @@
 
 use protocol::{
     bus::{Command, Offer, Outcome, Question},
-    v1::{Proposal, Reply},
+    v1::{Form, Proposal, Reply},
 };
 
 pub trait Outcomes: Sized {
@@ -20,6 +20,9 @@ pub trait Outcomes: Sized {
 
     /// Next steps that the shopper may take or ignore.
     fn offer(self, offers: Vec<Offer>) -> Self;
+
+    /// A form that answers the question, or amends the proposal.
+    fn with_form(self, form: Form) -> Self;
 
     /// Starts another flow or hands off, in the same turn.
     fn then(self, command: Command) -> Self;
@@ -52,6 +55,7 @@ impl Outcomes for Outcome {
             slot: slot.into(),
             free_text: offers.is_empty(),
             offers,
+            form: None,
         };
         Self {
             question: Some(question),
@@ -68,6 +72,11 @@ impl Outcomes for Outcome {
 
     fn offer(mut self, offers: Vec<Offer>) -> Self {
         self.question.get_or_insert_default().offers.extend(offers);
+        self
+    }
+
+    fn with_form(mut self, form: Form) -> Self {
+        self.question.get_or_insert_default().form = Some(form);
         self
     }
 

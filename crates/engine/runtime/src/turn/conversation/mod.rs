@@ -11,6 +11,8 @@ use protocol::{
     bus::{Call, CallRecord, Command, Dialogue, Outcome, TurnRecord, command::Kind, flow::Wait},
     v1::{Reply, SendRequest},
 };
+use reading::yes::{Yes, plain_yes};
+use serde_json::json;
 use service::tools::operation;
 use text::Language;
 use tokio::sync::mpsc;
@@ -135,6 +137,9 @@ impl<'a> Conversation<'a> {
             .map(Language::code)
             .unwrap_or_default()
             .into();
+        dialogue
+            .last_message_id
+            .clone_from(&self.request.message_id);
         dialogue.tokens_spent = self.tokens_spent;
         if self.tokens_spent > spent_before {
             let used = self.tokens_spent - spent_before;
@@ -323,12 +328,18 @@ pub fn apply_unread(turn: &mut Turn<'_>, request: &SendRequest) -> bool {
     if !request.choice_id.is_empty() {
         turn.choose(&request.choice_id);
     } else if !request.confirm.is_empty() {
-        turn.apply(vec![Command::named(Kind::Confirm, &request.confirm)]);
+        turn.confirm(&request.confirm);
     } else if !request.decline.is_empty() {
         turn.apply(vec![Command::named(Kind::Decline, &request.decline)]);
+    } else if let Some(form) = &request.form {
+        turn.fill_form(&form.id, json!(form.values).to_string());
     } else if request.text.trim().is_empty() {
         // A photo alone belongs to whatever is open.
         turn.apply(vec![Command::of(Kind::Fill)]);
+    } else if let Some(affirmations) = turn.affirmations()
+        && let Some(yes) = plain_yes(&request.text, affirmations)
+    {
+        turn.agree(yes == Yes::Explicit);
     } else {
         return false;
     }
