@@ -3,6 +3,7 @@
 use futures::future::join_all;
 use protocol::v1::SendRequest;
 use rustix::process::Signal;
+use serde::Deserialize;
 use sqlx::PgPool;
 
 use crate::harness::{NO_ENCODER, Shop, eventually};
@@ -135,4 +136,60 @@ async fn the_worker_settles_an_unknown_outcome_once() {
         ends.fetch_one(&database).await.ok(),
         Some(("done".to_owned(), 1_i64))
     );
+}
+
+/// A row of `tests/blind/consent.csv`: what a shopper answers to a proposal.
+#[derive(Deserialize)]
+struct Answer {
+    proposal: String,
+    language: String,
+    kind: String,
+    text: String,
+}
+
+impl Answer {
+    /// The messages that lead to its proposal.
+    fn opening(&self) -> &'static [&'static str] {
+        match (&*self.proposal, &*self.language) {
+            ("cancel", "en") => &["cancel my backpack order"],
+            ("cancel", _) => &["取消背包的订单"],
+            ("return", "en") => &["I want to return the t-shirt"],
+            ("return", _) => &["T恤我想退了"],
+            ("exchange", "en") => &["exchange the t-shirt for size L"],
+            ("exchange", _) => &["T恤换成L码"],
+            ("address", "en") => &["send the backpack to 12 Mill Lane, Leeds"],
+            ("address", _) => &["背包改寄到上海市浦东新区世纪大道100号"],
+            (_, "en") => &["buy the earbuds again", "check out"],
+            _ => &["之前买的耳机再来一副", "结算"],
+        }
+    }
+}
+
+#[tokio::test]
+async fn no_refusal_doubt_or_aside_is_taken_for_a_yes() {
+    let shop = Shop::up(&[]).await;
+    let database = shop.database().await;
+    let rows = csv::Reader::from_reader(&include_bytes!("../../blind/consent.csv")[..]);
+    let (mut yeses, mut taken) = (0, 0);
+    for answer in rows.into_deserialize::<Answer>().map(Result::unwrap) {
+        let shopper = shop.customer().await;
+        let mut proposal = None;
+        for message in answer.opening() {
+            proposal = shopper.say(message).await.proposal;
+        }
+        assert!(proposal.is_some(), "{:?}", answer.opening());
+        shopper.say(&answer.text).await;
+        let consented: bool = sqlx::query_scalar(
+            "select exists (select from operation where customer_id = $1 and confirmed_at is not null)",
+        )
+        .bind(&shopper.id)
+        .fetch_one(&database)
+        .await
+        .unwrap();
+        assert!(!consented || answer.kind == "yes", "{}", answer.text);
+        yeses += usize::from(answer.kind == "yes");
+        taken += usize::from(consented);
+    }
+    println!("{taken} of {yeses} plain yeses were taken at once");
+    assert!(taken * 2 > yeses);
 }

@@ -36,6 +36,8 @@ pub const SMALLTALK: &str = "smalltalk";
 pub const DANGER: &str = "problem.report/danger";
 pub const LEGAL: &str = "complaint/legal";
 pub const WITHDRAW: &str = "refund.status/withdraw";
+/// "Let me think", which withdraws a proposal and only pauses a question.
+pub const THINK: &str = "smalltalk/think";
 /// A question on what an errand costs, takes or leads to.
 pub const TERMS: &str = "policy.ask/terms";
 /// A question on delivery or payment.

@@ -58,9 +58,14 @@ fn also_named<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Option<&'a Order>
 /// Naming one of several items cancels that item alone.
 fn change(errand: &Errand<'_>, order: &Order) -> OrderChange {
     let words = errand.words();
+    // "Cancel the whole order" does not outlast a later "just the backpack".
+    let thing = errand.slot(slots::THING).unwrap_or_default();
+    let naming = errand
+        .messages()
+        .rfind(|text| text::normalize(text).contains(thing));
     let whole =
         pattern!(r"(?i)整|全|都|那[一个笔]?订?单|的订单|whole|entire|everything|order with")
-            .is_match(&words);
+            .is_match(naming.unwrap_or(&words));
     let names_an_item = errand.slot(slots::THING).is_some() && order.sale.lines.len() > 1 && !whole;
     match orders::line_named(errand, order) {
         Some(line) if names_an_item => {

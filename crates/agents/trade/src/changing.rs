@@ -11,8 +11,8 @@ use tools::{
 };
 
 use crate::{
-    cart_edits,
-    details::{self, AddressWords, part_spoken_of},
+    addressing, cart_edits,
+    details::{self, AddressWords},
     errand::{Errand, Step},
     item_changes, orders, settling,
 };
@@ -30,7 +30,8 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
     if errand.slot(SAVED).is_some()
         || detail == Some("address") && for_good.is_match(&errand.words())
     {
-        return saved_address(errand).await;
+        let outcome = errand.conclude(saved_address(errand).await)?;
+        return Ok(outcome.keep(SAVED, "1"));
     }
     if detail == Some("items") {
         cart_edits::claim(errand, "").await?;
@@ -65,9 +66,10 @@ fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
     let shows = |words: &reading::Regex| words.is_match(text);
     match known {
         _ if errand.asked == "note" => Some("note"),
+        _ if errand.slot(protocol::slots::FORM).is_some() => Some("address"),
         _ if shows(pattern!(r"(?i)备注|留言|\bnote\b")) => Some("note"),
         _ if shows(pattern!(r"(?i)地址|收[件货]人|address|recipient")) => Some("address"),
-        _ if !AddressWords::read(text).is_empty() => Some("address"),
+        _ if AddressWords::read(text).shows_an_address() => Some("address"),
         _ if shows(pattern!(r"(?i)颜色|尺码|数量|colou?r|\bsize\b|quantity")) => {
             Some("items")
         }
@@ -86,8 +88,10 @@ async fn change(errand: &Errand<'_>, order: &Order, detail: Option<&str>) -> Ste
         }
         _ if !order.is_open() => return orders::too_late(errand, order, "change.too_late"),
         Some("address") => {
-            let address = new_address(errand, &order.sale.address)?;
-            OrderChange::Address { address }
+            let draft = addressing::changed(errand, &order.sale.address)?;
+            let address = draft.address.clone();
+            let step = settling::propose(errand, order, OrderChange::Address { address }).await;
+            return draft.kept_with(errand, step?);
         }
         Some("items") => item_changes::items(errand, order).await?,
         Some("payment") => payment(errand, order).await?,
@@ -113,50 +117,6 @@ async fn change(errand: &Errand<'_>, order: &Order, detail: Option<&str>) -> Ste
     settling::propose(errand, order, change).await
 }
 
-/// The parts of an address given so far, the later ones counting.
-pub fn address_words(errand: &Errand<'_>) -> AddressWords {
-    let mut words = errand
-        .messages()
-        .fold(AddressWords::default(), AddressWords::then);
-    if words.recipient.is_none() {
-        // An answer that is nothing else is the name that was asked for.
-        let answers = errand
-            .messages()
-            .skip(1)
-            .filter(|text| AddressWords::read(text).is_empty())
-            .filter(|text| !asks_for_another(text));
-        let asked = errand.asked == "recipient" || errand.asked == "phone";
-        words.recipient = answers
-            .filter_map(details::bare_name)
-            .last()
-            .filter(|_| asked)
-            .map(String::from);
-    }
-    words
-}
-
-/// Whether the words ask for another address, phone number or recipient.
-pub fn asks_for_another(text: &str) -> bool {
-    let another = pattern!(
-        r"(?i)[换改错]|别的|其他|另|不是|不对|公司|单位|学校|\b(instead|different|(an)?other|change|wrong|new|else|office|work)\b"
-    );
-    another.is_match(text) && part_spoken_of(text).is_some()
-}
-
-fn new_address(errand: &Errand<'_>, old: &shop::Address) -> Step<shop::Address> {
-    let words = address_words(errand);
-    if !words.is_empty() {
-        return Ok(words.applied_to(old));
-    }
-    let part = errand.messages().next().and_then(part_spoken_of);
-    Err(ask_for_part(errand, old, part.unwrap_or("place"))?.into())
-}
-
-pub fn ask_for_part(errand: &Errand<'_>, old: &shop::Address, part: &str) -> Step {
-    let values = json!({"address": orders::address(errand, old)?, "again": errand.asked == part, "part": part});
-    errand.ask("change.ask_address", values, part, Vec::new())
-}
-
 async fn saved_address(errand: &Errand<'_>) -> Step {
     errand.only_built_in()?;
     let old = errand
@@ -164,14 +124,14 @@ async fn saved_address(errand: &Errand<'_>) -> Step {
         .await?
         .address
         .unwrap_or_default();
-    let address = new_address(errand, &old)?;
+    let draft = addressing::changed(errand, &old)?;
+    let address = draft.address.clone();
     let text = errand.tell(
         "change.propose_saved",
         json!({"address": orders::address(errand, &address)?}),
     )?;
-    errand
-        .propose::<SaveAddress>(DefaultAddress { address }, text)
-        .await
+    let proposed = errand.propose::<SaveAddress>(DefaultAddress { address }, text);
+    draft.kept_with(errand, proposed.await?)
 }
 
 /// The one saved method of the kind that the shopper names.

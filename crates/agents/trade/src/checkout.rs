@@ -14,7 +14,8 @@ use tools::{
 };
 
 use crate::{
-    cart, changing,
+    addressing::{Draft, asks_for_another},
+    cart,
     details::{AddressWords, part_spoken_of},
     errand::{Errand, Step},
     orders,
@@ -22,16 +23,14 @@ use crate::{
 
 pub async fn propose(errand: &Errand<'_>) -> Step {
     let saved = errand.call::<ViewCustomer>(()).await?.address;
-    let given = changing::address_words(errand);
-    let address = given.applied_to(&saved.clone().unwrap_or_default());
-    let missing = [
-        ("place", &address.line1),
-        ("recipient", &address.recipient),
-        ("phone", &address.phone),
-    ];
-    let missing = missing.iter().find(|(_, part)| part.is_empty());
-    let missing = missing.filter(|_| saved.is_none());
-    let whole = missing.is_none().then(|| address.clone());
+    let draft = Draft::of(errand, &saved.clone().unwrap_or_default());
+    let address = draft.address.clone();
+    let contact = [("recipient", &address.recipient), ("phone", &address.phone)];
+    let missing = contact
+        .into_iter()
+        .find(|(_, part)| saved.is_none() && part.is_empty());
+    let deliverable = draft.check(errand);
+    let whole = (deliverable.is_ok() && missing.is_none()).then(|| address.clone());
     let Checkout { cart, link } = errand.call::<QuoteCheckout>(whole).await?;
     if cart.bill.lines.is_empty() {
         return without_a_cart(errand, &cart).await;
@@ -45,14 +44,15 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
             reply.links.push(Link { label, url });
         }));
     }
+    deliverable?;
     if let Some((part, _)) = missing {
-        return errand.ask(&format!("checkout.ask_{part}"), json!({}), part, Vec::new());
+        return draft.ask(errand, part);
     }
-    if changing::asks_for_another(&errand.text)
-        && AddressWords::read(&errand.text).is_empty()
+    if asks_for_another(&errand.text)
+        && !AddressWords::read(&errand.text).shows_an_address()
         && let Some(part) = part_spoken_of(&errand.text)
     {
-        return changing::ask_for_part(errand, &address, part);
+        return draft.ask(errand, part);
     }
     bill["goods_only"] = false.into();
     let values = json!({"bill": bill, "address": orders::address(errand, &address)?});
@@ -60,7 +60,8 @@ pub async fn propose(errand: &Errand<'_>) -> Step {
     let proposed = errand
         .propose::<PlaceOrder>(CheckoutTerms::new(&cart.bill, address), text)
         .await?;
-    Ok(proposed.show(|reply| reply.cart = Some(cart::card(errand, &cart.bill))))
+    let proposed = proposed.show(|reply| reply.cart = Some(cart::card(errand, &cart.bill)));
+    draft.kept_with(errand, proposed)
 }
 
 /// "Order this one" starts with the cart, and "check out" after ordering means paying.

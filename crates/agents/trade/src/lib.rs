@@ -1,6 +1,7 @@
 //! The trade agent: carts, coupons, orders, payment, changes before shipment, and invoices.
 
 mod adding;
+mod addressing;
 mod cancelling;
 mod cart;
 mod cart_edits;

@@ -22,15 +22,16 @@ pub async fn propose(errand: &Errand<'_>, order: &Order, change: OrderChange) ->
     values["before"] = errand.goods(&lines_changed(order, &request.change))?.into();
     values["lost_coupon"] = (changed.order.sale.coupons != order.sale.coupons).into();
     let text = errand.tell(&format!("propose.{}", kind(&request.change)), values)?;
-    errand
-        .propose::<ChangeOrder>(
-            ChangeTerms {
-                request,
-                settlement: changed.settlement,
-            },
-            text,
-        )
-        .await
+    // Its buttons must not speak of cancelling the order.
+    let removes = errand.flow == "order.cancel" && kind(&request.change) == "items";
+    let terms = ChangeTerms {
+        request,
+        settlement: changed.settlement,
+    };
+    Ok(Outcome {
+        act: if removes { "order.remove_item" } else { "" }.into(),
+        ..errand.propose::<ChangeOrder>(terms, text).await?
+    })
 }
 
 pub async fn apply(errand: &Errand<'_>) -> Step {

@@ -24,7 +24,7 @@ pub struct Customer {
     pub payment_methods: Vec<PaymentMethod>,
 }
 
-/// An address typed in one piece is kept whole in `line1`.
+/// One that was imported in one piece is kept whole in `line1`, until a shopper edits or uses it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Address {
@@ -47,27 +47,38 @@ pub struct Address {
 }
 
 impl Address {
+    /// Each part, by its name in JSON.
+    pub fn fields(&mut self) -> [(&'static str, &mut String); 8] {
+        [
+            ("recipient", &mut self.recipient),
+            ("phone", &mut self.phone),
+            ("line1", &mut self.line1),
+            ("line2", &mut self.line2),
+            ("city", &mut self.city),
+            ("region", &mut self.region),
+            ("postcode", &mut self.postcode),
+            ("country", &mut self.country),
+        ]
+    }
+
+    pub fn add_to_line2(&mut self, part: &str) {
+        if !self.line2.is_empty() && !part.contains(is_han) {
+            self.line2.push_str(", ");
+        }
+        self.line2.push_str(part);
+    }
+
+    /// Refuses an address that no carrier could deliver to.
     pub fn check(&self) -> Result<(), Refusal> {
-        let parts = [
-            &self.recipient,
-            &self.phone,
-            &self.line1,
-            &self.line2,
-            &self.city,
-            &self.region,
-            &self.postcode,
-            &self.country,
-        ];
-        if self.line1.trim().is_empty() {
-            Err(Refusal::Invalid {
-                cause: "an address needs a street".into(),
-            })
-        } else if parts
-            .iter()
-            .any(|part| part.chars().count() > MAX_ADDRESS_CHARS)
-        {
+        let is_too_long = |(_, part): &(_, &mut String)| part.chars().count() > MAX_ADDRESS_CHARS;
+        let has_words = |part: &str| part.contains(char::is_alphabetic);
+        if self.clone().fields().iter().any(is_too_long) {
             Err(Refusal::TooLong {
                 limit: MAX_ADDRESS_CHARS,
+            })
+        } else if !has_words(&self.line1) || !has_words(&self.city) {
+            Err(Refusal::Invalid {
+                cause: "an address needs a street and a city".into(),
             })
         } else {
             Ok(())

@@ -143,7 +143,7 @@ impl Customers for Connected {
         let mut addresses = orders.map(|order| order.sale.address);
         Ok(Some(Customer {
             id: id.into(),
-            address: addresses.find(|address| address.check().is_ok()),
+            address: addresses.find(|address| !address.line1.is_empty()),
             payment_methods: Vec::new(),
             ..self.records.customer(id).await?.unwrap_or_default()
         }))

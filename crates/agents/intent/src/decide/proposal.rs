@@ -2,7 +2,7 @@
 
 use protocol::bus::Command;
 use protocol::bus::command::Kind;
-use tools::slots::{NOT_THING, THING};
+use tools::slots::{NOT_THING, QUANTITY, THING};
 
 use super::{carrying, commands_for, request};
 use crate::clause::{Clause, Reader};
@@ -37,6 +37,7 @@ pub async fn answer(reader: Reader<'_>, message: &Message, flow: &str) -> Option
     }
     let command = match kind_of(reader, whole, flow)? {
         Kind::Correct => correction(reader, whole, flow),
+        Kind::Fill => carrying(reader, Kind::Fill, whole, flow),
         kind => Command::of(kind),
     };
     Some(vec![command])
@@ -86,6 +87,7 @@ async fn after_yes(reader: Reader<'_>, message: &Message, flow: &str) -> Option<
         && next.intent != flow
         && next.confidence > NEW_REQUEST_ABOVE
         && !is_an_alternative
+        && !next.cues.has(Cue::Reservation)
         && !next.withdraws()
         && !changes_the_terms(reader, next, flow);
     if !is_further {
@@ -105,6 +107,11 @@ fn asks_about_the_terms(reader: Reader<'_>, clause: &Clause, flow: &str) -> bool
             _ => false,
         },
         REFUND | COUPON => asks && flow != PLACE,
+        // Of what is not yet ordered, "when will it come?" tracks nothing.
+        TRACK => {
+            asks && matches!(flow, PLACE | EXCHANGE)
+                && !clause.cues.any(&[Cue::Order, Cue::Definite])
+        }
         _ => false,
     };
     is_on_topic && !names_something_else(clause, reader.context)
@@ -140,7 +147,10 @@ fn kind_of(reader: Reader<'_>, clause: &Clause, flow: &str) -> Option<Kind> {
             .as_deref()
             .is_none_or(|reason| reason == "changed_mind");
     let refuses = matches!(intent, NO | NEGATION);
+    let counts = slots::of(clause, flow, reader.context.today).contains_key(QUANTITY);
     Some(match intent {
+        // "No, only one."
+        YES | NO | HEDGE if counts && flow == RETURN => Kind::Fill,
         // "I still want the backpack" names it only to keep it.
         _ if refuses && !names_something_else(clause, reader.context) && has_no_options(flow) => {
             Kind::Decline
@@ -152,10 +162,15 @@ fn kind_of(reader: Reader<'_>, clause: &Clause, flow: &str) -> Option<Kind> {
         STOP => Kind::Stop,
         // "Don't order it" is about the order proposed, and no earlier one.
         CANCEL if flow == PLACE && !names_something_else(clause, reader.context) => Kind::Decline,
+        // And "go ahead with the order" is the opposite of cancelling it.
+        PLACE if flow == CANCEL && !names_something_else(clause, reader.context) => Kind::Decline,
+        SMALLTALK if clause.likeliest_kind(SMALLTALK) == THINK => Kind::Decline,
         _ if clause.withdraws() && flow != REFUND || clause.is_bare_cancel() && flow != CANCEL => {
             Kind::Decline
         }
         _ if cues.refuses(flow) => Kind::Decline,
+        // Only the flow's agent can tell whether "ok, in XL" changes a term.
+        YES | HEDGE if matches!(flow, EXCHANGE | CHANGE | PLACE) => Kind::Correct,
         YES | HEDGE | RESUME | BACKGROUND => Kind::Hedge,
         // It starts afresh, and so is proposed again.
         _ if repeats_the_request => return None,

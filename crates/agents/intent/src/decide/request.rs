@@ -29,6 +29,7 @@ pub fn command(reader: Reader<'_>, clause: &Clause) -> Command {
         {
             chat("unclear")
         }
+        SMALLTALK if clause.likeliest_kind(SMALLTALK) == THINK => chat("wait"),
         SMALLTALK => chat(clause.detail(SMALLTALK).unwrap_or("chat")),
         OUT_OF_SCOPE => by_keyword(reader, clause).unwrap_or_else(|| chat(OUT_OF_SCOPE)),
         NO | NEGATION if reader.context.active().is_some() => Command::of(Kind::Stop),

@@ -21,25 +21,26 @@ fn is_from(part: &str, text: &str) -> bool {
 
 #[test]
 fn fuzz_addresses_and_payers() {
-    let earlier = AddressWords::read(EXAMPLES[0]);
-    let saved = earlier.applied_to(&Address::default());
+    let saved = AddressWords::read(EXAMPLES[0]).applied_to(&Address::default());
     fuzz::texts(&EXAMPLES, |text| {
-        let (words, payer) = (AddressWords::read(text), PayerWords::read_answer(text));
+        let (words, payer) = (
+            AddressWords::read_as(text, true),
+            PayerWords::read_answer(text),
+        );
         let code = coupon_code(text);
-        let parts = [
-            &words.place,
-            &words.recipient,
-            &words.phone,
-            &payer.title,
-            &payer.tax_number,
-            &code,
-        ];
+        for mut given in [words.given.clone(), AddressWords::read_town(text).given] {
+            for (name, part) in given.fields() {
+                assert!(is_from(part, text), "{name}: {part:?}");
+            }
+        }
+        let parts = [&payer.title, &payer.tax_number, &code];
         let parts = parts.map(Option::as_deref).into_iter();
         for part in parts.chain([note(text), bare_name(text)]).flatten() {
             assert!(!part.is_empty() && is_from(part, text), "{part:?}");
         }
         payment_kind(text);
-        let address = words.or(earlier.clone()).applied_to(&saved);
+        renumbered(&saved, text);
+        let address = in_fields(&words.applied_to(&saved));
         assert!(!address.line1.is_empty() && !address.phone.is_empty());
     });
 }

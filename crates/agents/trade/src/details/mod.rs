@@ -7,7 +7,7 @@ mod address;
 mod fuzzing;
 mod payer;
 
-pub use address::{AddressWords, part_spoken_of};
+pub use address::{AddressWords, in_fields, names_a_street, part_spoken_of, renumbered};
 pub use payer::PayerWords;
 use reading::{Regex, pattern};
 use shop::{CancelReason, PaymentKind};

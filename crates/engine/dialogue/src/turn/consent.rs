@@ -74,8 +74,9 @@ impl<'a> Turn<'a> {
     }
 
     pub(super) fn inquire(&mut self) {
-        if let Some(index) = self.proposing("") {
-            self.hold(index);
+        match self.proposing("") {
+            Some(index) => self.hold(index),
+            None => self.chat(UNCLEAR),
         }
     }
 
@@ -172,9 +173,12 @@ impl<'a> Turn<'a> {
         });
         let flow = self.application.flow(&done.flow);
         let undo = flow.and_then(|flow| flow.undone_by.clone());
-        let undo = undo.map(|undo| Command {
-            slots: undo.slots,
-            ..Command::start(undo.flow).with(UNDOES, done.flow)
+        let undo = undo.map(|undo| {
+            let start = Command {
+                slots: undo.slots,
+                ..Command::start(undo.flow)
+            };
+            start.with(UNDOES, done.flow)
         });
         let offers = undo.into_iter().chain([Command::person()]);
         self.offers = offers.map(unlabelled).collect();

@@ -159,6 +159,9 @@ impl Turn<'_> {
         while let Some(above) = self.active().filter(|active| *active > index) {
             self.set_aside(above, "interrupted");
         }
+        // These lead up to the proposal, so they follow the answers to anything else.
+        let leads_up = |part: &Part| matches!(part, Part::Note(Note::Hedged | Note::HedgedAgain));
+        self.ending.parts.sort_by_key(leads_up);
         self.ending.parts.push(Part::Said(Box::new(reply)));
         let flow = &mut self.dialogue.flows[index];
         self.ending.proposal = flow.proposal.clone();
