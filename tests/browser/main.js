@@ -4,6 +4,7 @@ import { test } from "node:test";
 
 import * as approvals from "./approvals.js";
 import * as chat from "./chat.js";
+import * as consent from "./consent.js";
 import * as embedding from "./embedding.js";
 import { launchChromium } from "./harness/chromium.js";
 import { startShop } from "./harness/shop.js";
@@ -13,7 +14,7 @@ import * as safety from "./safety.js";
 import * as visitors from "./visitors.js";
 import * as workbench from "./workbench.js";
 
-const TESTS = { ...journeys, ...approvals, ...chat, ...embedding, ...visitors, ...safety, ...workbench };
+const TESTS = { ...journeys, ...approvals, ...chat, ...consent, ...embedding, ...visitors, ...safety, ...workbench };
 const chosen = Object.entries(TESTS).filter(([name]) => name.includes(process.argv[2] ?? ""));
 
 await test("the pages", async (suite) => {

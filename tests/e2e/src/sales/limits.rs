@@ -41,6 +41,7 @@ async fn each_limit_of_a_sale_holds() {
         let note = "长".repeat(length);
         let address = Address {
             line1: note.clone(),
+            city: "Leeds".into(),
             ..Address::default()
         };
         for change in [OrderChange::Note { note }, OrderChange::Address { address }] {

@@ -103,6 +103,7 @@ impl Till {
             .await?;
         let address = Address {
             line1: "1 High Street".into(),
+            city: "Leeds".into(),
             ..Address::default()
         };
         Ok(CheckoutTerms::new(&cart.bill, address))
