@@ -179,6 +179,9 @@ impl Errand<'_> {
         {
             return self.already_asked(&ticket.id);
         }
+        if ledger.kept(found.line) == 0 {
+            return self.already_refunded(found);
+        }
         let is_fault = reason.is_some_and(Reason::is_sellers_fault);
         let has = |right| self.right(right, found).is_some();
         let start = |flow| self.remedy(flow, found, reason);

@@ -56,6 +56,9 @@ impl Errand<'_> {
         meant.sort_by_key(|ticket| !ticket.state.is_open());
         match self.task.slot(slots::DETAIL) {
             _ if meant.is_empty() => {
+                if let Some(text) = self.refunded_elsewhere(&self.orders)? {
+                    return Ok(Outcome::done(text).offer(vec![self.offer_a_person()?]));
+                }
                 let text = self.say(
                     "no_tickets",
                     context! { refund_days => self.policy.refund_days },
@@ -71,9 +74,31 @@ impl Errand<'_> {
         }
     }
 
+    /// The refunds of these orders that the shop made in its own system, which have no ticket.
+    fn refunded_elsewhere<'o>(
+        &self,
+        orders: impl IntoIterator<Item = &'o Order>,
+    ) -> Answer<Option<String>> {
+        let refunds = orders
+            .into_iter()
+            .map(|order| (order.id.as_str(), order.sale.refunded_elsewhere()));
+        let refunds = refunds
+            .filter(|(_, amount)| amount.is_positive())
+            .take(MAX_DESCRIBED);
+        let lines = refunds.map(|(order, amount)| {
+            self.say(
+                "refunded_elsewhere",
+                context! { order, amount => self.price(amount) },
+            )
+        });
+        let lines = lines.collect::<Answer<Vec<_>>>()?;
+        Ok((!lines.is_empty()).then(|| lines.join("\n")))
+    }
+
     fn nothing_asked_for(&self, found: &Found<'_>) -> Answer {
-        if self.ledger(found.order).kept(found.line) == 0 {
-            return Ok(self.about(found, self.already_refunded(found)?));
+        if let Some(text) = self.refunded_elsewhere([found.order])? {
+            let outcome = Outcome::done(text).offer(vec![self.offer_a_person()?]);
+            return Ok(self.about(found, outcome));
         }
         let text = self.say(
             "no_ticket_for",

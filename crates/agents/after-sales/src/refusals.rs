@@ -34,8 +34,8 @@ impl Errand<'_> {
                 return self.already_refunded(found);
             }
             Refusal::Ticket(Obstacle::PriceNotLower { paid, price }) => {
-                let values =
-                    context! { goods, paid => self.price(paid), price => self.price(price) };
+                let with_tax = found.line.price() != found.line.paid;
+                let values = context! { goods, with_tax, paid => self.price(paid), price => self.price(price) };
                 self.say("refused.price_not_lower", values)?
             }
             Refusal::Unsupported => {

@@ -30,6 +30,11 @@ impl Errand<'_> {
         if found.line.quantity == 1 {
             return None;
         }
+        if self.task.asked == UNITS
+            && let Some(all) = self.all_by_its_label(found)
+        {
+            return Some(all);
+        }
         let settled = self
             .task
             .slot(UNITS)
@@ -52,6 +57,19 @@ impl Errand<'_> {
             _ => None,
         }
         .filter(|units| *units > 0)
+    }
+
+    /// Every unit, if the message is the start of that choice's label, with any of the rest.
+    fn all_by_its_label(&self, found: &Found<'_>) -> Option<u32> {
+        let available = self
+            .ledger(found.order)
+            .available(found.line, TicketKind::Return)
+            .ok()?;
+        let label = text::normalize(&self.say("offer.quantity", context! { available }).ok()?);
+        let said = text::normalize(&self.task.text);
+        let is_in_label = |word| text::words(&label).any(|own| own == word);
+        let opens_alike = text::words(&said).next() == text::words(&label).next();
+        (opens_alike && text::words(&said).all(is_in_label)).then_some(available)
     }
 
     /// The question, when there is more than one unit to choose from.
@@ -79,10 +97,12 @@ impl Errand<'_> {
     /// Each choice stands in the place of its own number, so that typing a number picks it.
     pub fn offer_counts(&self, text: String, found: &Found<'_>, available: u32) -> Answer {
         let offers = (1..=available).take(MAX_OFFERS).map(|units| {
-            let label = match units {
-                2.. if units == available => self.say("offer.quantity", context! { available })?,
-                _ => units.to_string(),
+            let key = if units == available && units > 1 {
+                "offer.quantity"
+            } else {
+                "offer.some"
             };
+            let label = self.say(key, context! { units, available })?;
             Ok(Command::fill(UNITS, slot_value(found, units)).offered_as(label))
         });
         Ok(Outcome::ask(text, UNITS, offers.collect::<Answer<_>>()?).keep(UNITS, ""))

@@ -102,6 +102,8 @@ async fn a_refunded_item_is_not_refunded_again(shop: &Shop) {
             "{reply:?}"
         );
     }
+    let status = buyer(shop, "7011").await.say("where is my refund").await;
+    assert!(status.text.contains("refunded ¥24.20"), "{status:?}");
     let kettle = ask(
         shop,
         &buyer(shop, "7011").await,

@@ -11,6 +11,13 @@ async fn three_shirts_are_never_all_taken_for_granted() {
     // Each message but the last is answered with a question or with choices.
     let talks: &[(&[&str], &str, u32)] = &[
         (&["I want to return one of the t-shirts"], "return", 1),
+        (&["I want to return one t-shirt"], "return", 1),
+        (
+            &["I want to return the t-shirts", "all of them"],
+            "return",
+            3,
+        ),
+        (&["T恤我要退货", "全部"], "return", 3),
         (&["T恤退1件"], "return", 1),
         (&["return one", "1"], "return", 1),
         (&["I want to return the t-shirts", "2"], "return", 2),

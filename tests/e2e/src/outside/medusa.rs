@@ -93,4 +93,18 @@ async fn a_real_medusa_passes_the_suite_and_pays_each_refund_once() {
         Json(json!({"customerId": id, "orders": orders}))
     };
     play_the_suite(shop, &serve(Router::new().route("/", post(customer))).await);
+    tax_is_read_from_its_lines(shop, &medusa).await;
+}
+
+async fn tax_is_read_from_its_lines(shop: &Shop, medusa: &Medusa) {
+    let rate = json!({"name": "VAT", "code": "vat", "rate": 10});
+    let region =
+        json!({"country_code": "cn", "provider_id": "tp_system", "default_tax_rate": rate});
+    medusa.admin("tax-regions", region).await;
+    let (id, orders) = medusa.add_customer(|name| name == "delivered").await;
+    let shopper = shopper(shop, &id, orders).await;
+    let id = agree_to(shop, &shopper, "I want to return the shirt", "delivered").await;
+    let ticket = step(shop, &id, "approve").await.1;
+    let amounts = ["refund", "refundTax"].map(|field| &ticket[field]["minorUnits"]);
+    assert_eq!(amounts, ["9790", "890"], "{ticket}");
 }

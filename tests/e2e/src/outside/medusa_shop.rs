@@ -115,7 +115,7 @@ impl Medusa {
         send(request.basic_auth(&self.secret_key, Some(""))).await
     }
 
-    async fn admin(&self, path: &str, body: Value) -> Value {
+    pub async fn admin(&self, path: &str, body: Value) -> Value {
         let request = http().post(format!("{}/admin/{path}", self.url));
         send(request.basic_auth(&self.secret_key, Some("")).json(&body)).await
     }

@@ -85,7 +85,8 @@ async fn shopify_is_paged_and_no_failure_inside_http_200_passes_for_a_refund() {
     // The line's discount and tax count, and the delivery fee does not.
     mock().refunds = Refunds::Made("SUCCESS");
     let id = agree_to(shop, &shopper, "I want to return order #1013", "delivered").await;
-    step(shop, &id, "approve").await;
+    let approved = step(shop, &id, "approve").await.1;
+    assert_eq!(approved["refundTax"]["minorUnits"], "360");
     eventually("the return is opened", async || {
         mock().returns.first().cloned()
     })

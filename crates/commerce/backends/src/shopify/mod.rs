@@ -4,6 +4,8 @@ mod api;
 mod catalogue;
 mod orders;
 mod returns;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 

@@ -104,7 +104,8 @@ pub enum Units {
 /// `None` when the message has no quantity.
 pub fn units(text: &str, item: &Item) -> Option<Units> {
     let words = Words::new(text);
-    let (number, at, after) = last_quantity(&words, &item.title, item.options.iter())?;
+    let (number, at, after) = last_quantity(&words, &item.title, item.options.iter())
+        .or_else(|| before_its_name(&words, item))?;
     let end = at + read_number(&words, at)?.1;
     let is_small =
         |at| read_number(&words, at).is_some_and(|(other, _)| other <= crate::MAX_QUANTITY);
@@ -123,6 +124,22 @@ pub fn units(text: &str, item: &Item) -> Option<Units> {
         Count::Fewer(_) => Units::Fewer(number),
         Count::Exactly(_) if !is_governed => Units::Plain(number),
         _ => Units::Doubtful(number),
+    })
+}
+
+/// A number that stands right before a word of the item's own title, and is no part of that.
+fn before_its_name<'w>(words: &'w Words, item: &Item) -> Option<(u32, usize, &'w str)> {
+    let title = Words::new(&item.title.en).0;
+    let is_own = |word: &str| {
+        title
+            .iter()
+            .any(|own| own.trim_end_matches('s') == word.trim_end_matches('s'))
+    };
+    (0..words.0.len()).find_map(|at| {
+        let (number, length) = read_number(words, at)?;
+        let is_a_name = is_own(words.at(at)) || at > 0 && NAMING.contains(&words.at(at - 1));
+        let after = words.at(at + length);
+        (!is_a_name && !after.is_empty() && is_own(after)).then_some((number, at, after))
     })
 }
 
