@@ -148,7 +148,10 @@ async fn a_lost_refund_is_not_paid_again(rig: &Rig) {
 async fn a_refund_made_in_the_shops_admin_is_not_paid_again(rig: &Rig) {
     let shop = &rig.shop;
     rig.wire.lock().unwrap().loses = "";
-    for (by_hand, refunds) in [(3000, &[3000, 5900][..]), (8900, &[8900])] {
+    let cases = [(3000, &[3000, 5900][..]), (8900, &[8900])];
+    for ((by_hand, refunds), is_seen_first) in
+        cases.into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
         let shopper = rig.customer().await;
         let order = &shopper.orders["delivered"];
         // The payment covers more than the shirt, so the shop itself would not refuse a second refund.
@@ -161,6 +164,10 @@ async fn a_refund_made_in_the_shops_admin_is_not_paid_again(rig: &Rig) {
                 pending: true,
             });
         });
+        // Reading the order brings our copy up to date before staff decide.
+        if is_seen_first {
+            shopper.order("delivered").await;
+        }
         step(shop, &id, "approve").await;
         step(shop, &id, "receive").await;
         failed_with(shop, &id, "has not confirmed").await;
@@ -171,6 +178,17 @@ async fn a_refund_made_in_the_shops_admin_is_not_paid_again(rig: &Rig) {
         let note = format!("had refunded ¥{} of it already", by_hand / 100);
         assert!(ticket["steps"].to_string().contains(&note), "{ticket}");
     }
+
+    let shopper = rig.customer().await;
+    rig.order(&shopper.orders["delivered"], |order| {
+        order.payments[0].amount = 50_000;
+        order.payments[0].refunds.push(PaymentRefund {
+            amount: 8900,
+            ..PaymentRefund::default()
+        });
+    });
+    let reply = shopper.say("I want to return the shirt").await;
+    assert!(reply.text.contains("already refunded ¥89"), "{reply:?}");
 }
 
 async fn a_lost_cancellation_still_owes_its_refund(rig: &Rig) {

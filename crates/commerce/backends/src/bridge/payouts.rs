@@ -74,6 +74,12 @@ impl Bridge {
         let mut others = self.records.order_tickets(order_id).await?;
         others.retain(|other| other.id != ticket.id);
         let ledger = Ledger::new(&copy, &others);
+        let mut made = order.payments.iter().flat_map(|payment| &payment.refunds);
+        let is_in_doubt = made.any(|it| it.pending && !it.key.starts_with(KEY_PREFIX));
+        if refund.deducted > 0 && (is_in_doubt || ledger.elsewhere_beyond(&refund) < 0) {
+            let cause = "the shop has not confirmed its own refund, which this one was lowered by";
+            return Err(not_yet(cause.into()));
+        }
         for at in 0..refund.parts.len() {
             let key = key(ticket, &format!("refund{}", at + 1));
             let sent = self

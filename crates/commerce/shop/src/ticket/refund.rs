@@ -114,12 +114,18 @@ impl Ledger<'_> {
             (other.paid_elsewhere - before_this_part).max(0)
         });
         let since = part.payment_was - payment_is - counted.sum::<i64>();
+        let elsewhere = since.min(self.elsewhere_beyond(refund));
+        part.amount.minor - elsewhere.clamp(0, part.amount.minor)
+    }
+
+    /// The minor units refunded elsewhere that neither `refund` nor another cleared one has counted.
+    /// Below zero, a refund that was counted has since failed.
+    pub fn elsewhere_beyond(&self, refund: &Refund) -> i64 {
         let cleared = self.standing().filter(|ticket| ticket.state.is_final());
         let cleared = cleared.flat_map(|ticket| &ticket.terms.refund);
-        let uncounted = self.order.sale.refunded_elsewhere().minor
+        self.order.sale.refunded_elsewhere().minor
             - cleared.map(Refund::counted).sum::<i64>()
-            - refund.deducted;
-        part.amount.minor - since.min(uncounted).clamp(0, part.amount.minor)
+            - refund.deducted
     }
 
     /// What was paid elsewhere has come off the payment itself.
