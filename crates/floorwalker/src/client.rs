@@ -200,7 +200,7 @@ async fn find_or_start(
         data.path().display()
     );
     let demo = settings.demo
-        || crate::database::with(settings, async |pool| Ok(shop::demo::is_demo(pool).await?))
+        || crate::database::with(settings, async |pool| Ok(store::demo::is_demo(pool).await?))
             .await?;
     let mut up = std::process::Command::new(std::env::current_exe()?);
     up.args(["up", "--listen", "127.0.0.1:0", "--data-dir"])

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use servers::{DataDir, OPERATOR, Program};
 use service::{Secret, Settings, private::ORCHESTRATOR, schema};
-use shop_settings::{BackEnd, ShopSettings};
+use tools::settings::{BackEnd, ShopSettings};
 
 use crate::attach::attach;
 

@@ -104,7 +104,7 @@ enum Import {
 #[derive(clap::Args)]
 struct ApplicationSettings {
     #[command(flatten)]
-    shop: shop_settings::ShopSettings,
+    shop: tools::settings::ShopSettings,
     #[command(flatten)]
     travel: travel::TravelSettings,
 }

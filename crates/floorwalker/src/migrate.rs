@@ -31,7 +31,7 @@ pub async fn run(arguments: Arguments, mut settings: Settings) -> anyhow::Result
 pub async fn prepare(settings: &Settings) -> anyhow::Result<()> {
     database::with(settings, async |pool| {
         if settings.demo {
-            shop::demo::seed(pool, &settings.public_url()).await?;
+            store::demo::seed(pool, &settings.public_url()).await?;
             crate::kb::seed_demo(pool).await?;
         }
         Ok(())

@@ -10,8 +10,8 @@ use backends::{
 };
 use jiff::Timestamp;
 use service::{Secret, Settings};
-use shop::PgShop;
-use shop_settings::ShopSettings;
+use store::PgShop;
+use tools::settings::ShopSettings;
 
 use crate::database;
 

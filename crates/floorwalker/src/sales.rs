@@ -4,8 +4,9 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context as _, ensure};
 use service::Settings;
-use shop::{SalesFile, postgres::store_sales};
-use shop_settings::{BackEnd, ShopSettings};
+use shop::SalesFile;
+use store::store_sales;
+use tools::settings::{BackEnd, ShopSettings};
 
 use crate::database;
 

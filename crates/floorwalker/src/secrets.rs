@@ -14,7 +14,7 @@ use service::{
     Secret, Settings,
     private::{self, ORCHESTRATOR},
 };
-use shop_settings::{BackEnd, ShopSettings};
+use tools::settings::{BackEnd, ShopSettings};
 
 use crate::accounts::{self, REPLAY};
 

@@ -21,9 +21,8 @@ use dialogue::Application;
 use include_dir::{Dir, include_dir};
 use runtime::{Api, Runtime};
 use service::Context;
-use shop::PgShop;
-use shop_settings::ShopSettings;
-use tools::Store;
+use store::PgShop;
+use tools::{Store, settings::ShopSettings};
 
 static FLOWS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/flows");
 
@@ -63,7 +62,7 @@ pub struct Front {
     pub store: Store,
     /// Our own tables, whatever stands behind the shop's port.
     pub records: PgShop,
-    pub profiles: profile::Profiles,
+    pub profiles: store::profile::Profiles,
 }
 
 impl FromRef<Front> for Arc<Runtime> {
@@ -92,7 +91,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         settings: Arc::new(context.settings.section()?),
         store: Store::open(&context)?,
         records: PgShop::new(context.database.clone()),
-        profiles: profile::Profiles::new(context.database.clone()),
+        profiles: store::profile::Profiles::new(context.database.clone()),
         runtime: Runtime::start(context, application, texts).await?,
     };
     let mut api = Api::default();

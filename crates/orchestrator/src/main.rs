@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    service::main::<shop_settings::ShopSettings>("orchestrator", orchestrator::run)
+    service::main::<tools::settings::ShopSettings>("orchestrator", orchestrator::run)
 }

@@ -1,11 +1,15 @@
 //! A customer sees and erases what the shop remembers of them.
 
 use axum::{Json, Router, extract::State, routing::get};
-use profile::facts;
-use protocol::ApiError;
-use protocol::v1::memory_service_server::{MemoryService, MemoryServiceServer};
-use protocol::v1::{CustomerMemory, MemoryRequest, RememberedFact};
+use protocol::{
+    ApiError,
+    v1::{
+        CustomerMemory, MemoryRequest, RememberedFact,
+        memory_service_server::{MemoryService, MemoryServiceServer},
+    },
+};
 use runtime::{Api, Shopper};
+use store::profile::facts;
 use tonic::{Request, Response, Status};
 
 use crate::{Front, errors::api_error};

@@ -8,7 +8,7 @@ use protocol::{
     },
 };
 use runtime::{Api, Staff, no_database};
-use shop::postgres::notices::{self, Finished};
+use store::notices::{self, Finished};
 use text::{Texts, context};
 
 use crate::{

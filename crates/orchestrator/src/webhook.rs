@@ -2,10 +2,10 @@
 
 use axum::http::HeaderMap;
 use jiff::Timestamp;
+use outbound::signature;
 use protocol::{ApiError, ErrorCode};
 use serde::de::DeserializeOwned;
 use service::Secret;
-use shop::signature;
 
 /// The JSON in `body`, if it is signed with `secret`, which is the value of `setting`.
 pub fn verified<T: DeserializeOwned>(

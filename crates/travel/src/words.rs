@@ -7,12 +7,12 @@ use std::{
 
 use itinerary::{Category, Pace, Taste, Tier};
 use money::Currency;
-use reading::{
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use text::{
     numbers::in_digits,
     phrases::{Phrases, listed},
 };
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::future::try_join_all;
 use jiff::Timestamp;
-use shop::postgres::notices::{DueNotice, Notices};
-use shop_settings::ShopSettings;
+use store::notices::{DueNotice, Notices};
+use tools::settings::ShopSettings;
 
 use crate::{jobs::Jobs, webhook::Webhook};
 

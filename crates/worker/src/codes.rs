@@ -2,12 +2,9 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use shop::{
-    Order, ShopResult,
-    postgres::passes::{CODE_DIGITS, CODE_LIFETIME, CodeRequest},
-};
-use shop_settings::Connections;
-use tools::Store;
+use shop::{Order, ShopResult};
+use store::passes::{CODE_DIGITS, CODE_LIFETIME, CodeRequest};
+use tools::{Store, settings::Connections};
 
 use crate::webhook::Webhook;
 

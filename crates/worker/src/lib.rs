@@ -24,9 +24,8 @@ use service::{
     Context,
     tools::{Backend, Gate, Registry},
 };
-use shop::PgShop;
-use shop_settings::ShopSettings;
-use tools::Store;
+use store::PgShop;
+use tools::{Store, settings::ShopSettings};
 
 pub use self::turns::store_turns;
 use self::{jobs::Jobs, refunds::Payer};
@@ -97,7 +96,8 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let payer = Payer::new(&settings, demo)?;
     let change_webhook = changes::webhook(&settings)?;
     let code_webhook = codes::webhook(&settings.connections)?;
-    let carriers = carriers::Carriers::new(&settings.connections, &store.policy.time_zone)?;
+    let carriers =
+        backends::carriers::Carriers::new(&settings.connections, &store.policy.time_zone)?;
     let tracking_interval = settings.connections.tracking_interval;
     let bridge = backends::open(&settings, demo)?.map(|it| Bridge::new(it, records.clone()));
     let staff_webhook = alerts::webhook(&context.settings)?;

@@ -1,4 +1,4 @@
 fn main() -> std::process::ExitCode {
     knowledge::become_reader_if_asked();
-    service::main::<shop_settings::ShopSettings>("worker", worker::run)
+    service::main::<tools::settings::ShopSettings>("worker", worker::run)
 }

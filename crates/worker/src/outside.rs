@@ -15,8 +15,8 @@ use service::{
 use shop::{
     OrderChange, Refusal, ShopError, ShopResult,
     outside::{Read, Trade},
-    postgres::passes::Passes,
 };
+use store::passes::Passes;
 use tools::{
     SHOP_READS, SHOP_TRADE,
     trade::{ChangeOrder, ChangeTerms, PlaceOrder},

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use service::{Secret, Settings};
-use shop::PgShop;
+use store::PgShop;
 
 const INSTRUCTIONS: &str = include_str!("../prompts/photo.md");
 /// Nobody is waiting.

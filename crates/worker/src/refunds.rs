@@ -2,8 +2,9 @@
 
 use jiff::Timestamp;
 use serde_json::json;
-use shop::{Money, PgShop, ticket::Ticket};
-use shop_settings::ShopSettings;
+use shop::{Money, ticket::Ticket};
+use store::PgShop;
+use tools::settings::ShopSettings;
 
 use crate::webhook::Webhook;
 

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use carriers::Carriers;
+use backends::carriers::Carriers;
 use jiff::Timestamp;
-use shop::{Orders, PgShop, postgres::ParcelCheck};
+use shop::Orders;
+use store::{ParcelCheck, PgShop};
 
 /// Few enough for the slowest service's rate to let them all leave within its deadline.
 const PARCELS_A_ROUND: u32 = 10;

@@ -2,10 +2,9 @@
 
 use anyhow::Context as _;
 use jiff::Timestamp;
-use outbound::{Client, Policy, Repeat};
+use outbound::{Client, Policy, Repeat, signature};
 use reqwest::{Url, header::CONTENT_TYPE};
 use service::Secret;
-use shop::signature;
 
 pub struct Webhook {
     client: Client,

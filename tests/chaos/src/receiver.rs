@@ -11,8 +11,8 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 use jiff::Timestamp;
+use outbound::signature;
 use serde::Deserialize;
-use shop::signature;
 use tokio::net::TcpListener;
 
 pub const SECRET: &str = "a-secret-for-the-chaos-receiver";

@@ -6,12 +6,12 @@ use jiff::Timestamp;
 use servers::{DataDir, Needs, OWNER, Servers};
 use service::{private::role, tools::Gate};
 use shop::{
-    Order, Payment, Payments, PgShop, ShopResult,
+    Order, Payment, Payments, ShopResult,
     policy::Policy,
-    postgres::decide,
     ticket::{Action, Decision, TicketState, Tickets},
 };
 use sqlx::PgPool;
+use store::{PgShop, decide};
 use tools::Store;
 
 const SERVICES: [&str; 4] = ["trade", "after-sales", "orchestrator", "worker"];
@@ -47,8 +47,8 @@ impl Rig {
             let shop = connect(&role(service))?;
             let (pool, policy) = (shop.pool().clone(), policy.clone());
             let store = Store {
-                passes: shop::postgres::passes::Passes::new(pool.clone()),
-                notices: shop::postgres::notices::Notices::new(pool.clone()),
+                passes: store::passes::Passes::new(pool.clone()),
+                notices: store::notices::Notices::new(pool.clone()),
                 shop: Arc::new(shop),
                 policy,
                 outside_timeout: None,

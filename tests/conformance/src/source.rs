@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use shop::{
     Address, Attribute, CancelReason, Currency, Customer, Item, Line, Money, Order, Parcel,
-    ParcelLine, ParcelState, Payment, PaymentKind, PaymentMethod, PgShop, Product, Sale, SaleState,
-    SalesFile, Variant, postgres,
+    ParcelLine, ParcelState, Payment, PaymentKind, PaymentMethod, Product, Sale, SaleState,
+    SalesFile, Variant,
 };
+use store::PgShop;
 use text::Localized;
 
 /// The benchmark's orders have no dates.
@@ -115,10 +116,10 @@ impl Source {
             .map(|(id, purchase)| self.order(id, purchase))
             .collect::<anyhow::Result<Vec<_>>>()?;
         let mut db = shop.pool().begin().await?;
-        postgres::store_sales(&mut db, &SalesFile::parse(include_str!("../sales.toml"))?).await?;
-        postgres::upsert_products(&mut db, Currency::USD, &products).await?;
-        postgres::upsert_customers(&mut db, &customers).await?;
-        postgres::upsert_orders(&mut db, &orders).await?;
+        store::store_sales(&mut db, &SalesFile::parse(include_str!("../sales.toml"))?).await?;
+        store::upsert_products(&mut db, Currency::USD, &products).await?;
+        store::upsert_customers(&mut db, &customers).await?;
+        store::upsert_orders(&mut db, &orders).await?;
         Ok(db.commit().await?)
     }
 

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shop::{
-    Customer, Customers, Money, Order, OrderStatus, Orders, PgShop, SaleState,
+    Customer, Customers, Money, Order, OrderStatus, Orders, SaleState,
     ticket::{Ticket, TicketKind, TicketState, Tickets},
 };
+use store::PgShop;
 use text::Language::En;
 use tools::wording::code;
 

@@ -1,8 +1,10 @@
 //! Carrier events, and what becomes of a lost parcel.
 
 use jiff::{SignedDuration, Timestamp};
+use outbound::signature;
 use serde_json::json;
-use shop::{PgShop, policy::Policy, signature};
+use shop::policy::Policy;
+use store::PgShop;
 
 use crate::{
     harness::{Shop, http},

@@ -1,8 +1,8 @@
 //! Guests' one-time codes, logging in with a cart, and the limit on demo customers.
 
 use jiff::Timestamp;
+use outbound::signature;
 use serde_json::json;
-use shop::signature;
 
 use crate::{
     harness::{Shop, Shopper, http},

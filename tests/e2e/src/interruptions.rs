@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use protocol::v1::SendRequest;
 use rustix::process::Signal;
 use servers::OWNER;
-use shop::PgShop;
+use store::PgShop;
 
 use crate::harness::{NO_ENCODER, Process, Shop, eventually, free_address, http};
 

@@ -1,9 +1,9 @@
 //! Orders, payments and invoices over HTTP.
 
 use jiff::Timestamp;
+use outbound::signature;
 use protocol::v1::Reply;
 use serde_json::{Value, json};
-use shop::signature;
 
 use crate::harness::{Shop, Shopper, http};
 

@@ -8,10 +8,10 @@ use axum::{
 };
 use futures::future::join_all;
 use jiff::Timestamp;
+use outbound::signature;
 use protocol::v1::{ListTicketsRequest, ticket_service_client::TicketServiceClient};
 use reqwest::Method;
 use serde_json::{Value, json};
-use shop::signature;
 
 use crate::harness::{NO_ENCODER, Process, Shop, Shopper, eventually, free_address};
 

@@ -8,11 +8,11 @@ use protocol::v1::SendRequest;
 use reqwest::Method;
 use serde_json::Value;
 use shop::{
-    Orders, PgShop,
+    Orders,
     policy::{Policy, Reason},
-    postgres::decide,
     ticket::{Action, Decision, Request, TicketKind, Tickets, Wanted},
 };
+use store::{PgShop, decide};
 
 use crate::{
     harness::{NO_ENCODER, Shop, Shopper},
@@ -26,7 +26,9 @@ fn at(time: &str) -> Timestamp {
 /// The shop as after-sales reaches it, and a return of a shirt delivered two days before `now`.
 async fn returning_a_shirt(shop: &Shop, now: Timestamp) -> (PgShop, Request) {
     let owner = PgShop::new(shop.database().await);
-    shop::demo::create_customer(&owner, "c", now).await.unwrap();
+    store::demo::create_customer(&owner, "c", now)
+        .await
+        .unwrap();
     let orders = owner.recent_orders("c").await.unwrap();
     let shirt = orders
         .iter()

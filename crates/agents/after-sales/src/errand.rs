@@ -1,11 +1,11 @@
 //! One call, with the shopper's orders and tickets.
 
 use jiff::civil::Date;
+use matching::pick::{Found, Pick};
 use protocol::bus::{Command, Offer, Outcome};
 use service::{Outcomes, Task};
 use shop::{
     Line, Money, Order, OrderStatus,
-    pick::{Found, Pick},
     policy::{Grant, Policy, Purchase, Reason, Right},
     ticket::{Ledger, MAX_PHOTOS, Request, Ticket, TicketKind, Wanted},
 };

@@ -1,16 +1,17 @@
 //! Swapping goods for another variant, or for a new one.
 
+use matching::{
+    pick::{Found, Pick},
+    wanted::{self, Wanted},
+};
 use protocol::bus::{Command, Outcome};
-use reading::pattern;
 use service::Outcomes;
 use shop::{
     Item, Product, Refusal, Variant, describe_options,
-    pick::{Found, Pick},
     policy::{Reason, Right},
     ticket::{Obstacle, Request, TicketKind},
-    wanted::{self, Wanted},
 };
-use text::context;
+use text::{context, pattern};
 use tools::{slots, tickets::ListReplacements, which::MAX_OFFERS};
 
 use crate::{Answer, errand::Errand, units::UNITS};

@@ -1,14 +1,10 @@
 //! Refunding the difference after a price drop.
 
 use futures::future::try_join_all;
+use matching::pick::{Found, Pick};
 use protocol::bus::Outcome;
 use service::Outcomes;
-use shop::{
-    Line, Order,
-    pick::{Found, Pick},
-    policy::Right,
-    ticket::TicketKind,
-};
+use shop::{Line, Order, policy::Right, ticket::TicketKind};
 use text::context;
 use tools::{which::MAX_OFFERS, wording};
 

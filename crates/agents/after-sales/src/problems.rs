@@ -1,10 +1,10 @@
 //! Faults and complaints: sympathy, and the remedies to choose from.
 
+use matching::pick::{Found, Pick};
 use protocol::bus::{Command, Offer, Outcome};
 use service::Outcomes;
 use shop::{
     Line, Order, OrderStatus, Refusal,
-    pick::{Found, Pick},
     policy::{Reason, Right},
     ticket::{Obstacle, Request, TicketKind},
 };

@@ -1,10 +1,10 @@
 //! Where a request stands, and withdrawing it.
 
+use matching::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::Outcomes;
 use shop::{
     Line, Order,
-    pick::{Found, Pick},
     ticket::{Action, Ticket},
 };
 use text::context;

@@ -1,5 +1,6 @@
 //! Putting terms to the shopper, and opening the ticket once they agree.
 
+use matching::pick::Found;
 use protocol::bus::{Command, Outcome};
 use service::{
     Outcomes,
@@ -7,7 +8,6 @@ use service::{
 };
 use shop::{
     Money, Order, Refusal,
-    pick::Found,
     policy::Payer,
     ticket::{Refund, Request, Terms},
 };

@@ -1,10 +1,10 @@
 //! Saying no: the rule, and what is still possible.
 
+use matching::pick::Found;
 use protocol::bus::{Command, Outcome};
 use service::{AgentError, Outcomes};
 use shop::{
     OrderStatus, Refusal,
-    pick::Found,
     policy::{Denial, Right},
     ticket::{Obstacle, Request, TicketKind},
 };

@@ -1,15 +1,14 @@
 //! Sending goods back for a refund.
 
+use matching::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
-use reading::pattern;
 use service::Outcomes;
 use shop::{
     Line, Order, OrderStatus,
-    pick::{Found, Pick},
     policy::Right,
     ticket::{TicketKind, Wanted},
 };
-use text::context;
+use text::{context, pattern};
 use tools::slots;
 
 use crate::{Answer, errand::Errand};

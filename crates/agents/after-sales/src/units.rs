@@ -1,13 +1,12 @@
 //! How many units of a line a request is about. Where that is not certain, the shopper is asked.
 
-use protocol::bus::{Command, Outcome};
-use service::Outcomes;
-use shop::{
+use matching::{
     pick::Found,
-    policy::Reason,
-    ticket::TicketKind,
     wanted::{self, Units},
 };
+use protocol::bus::{Command, Outcome};
+use service::Outcomes;
+use shop::{policy::Reason, ticket::TicketKind};
 use text::context;
 use tools::{which::MAX_OFFERS, wording};
 

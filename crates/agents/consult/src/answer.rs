@@ -1,22 +1,17 @@
 //! One question about one product: its price, stock, size, reviews, or a fact from its listing.
 
-use protocol::bus::Outcome;
-use protocol::v1::Citation;
+use matching::wanted::{self, Wanted};
+use protocol::{bus::Outcome, v1::Citation};
 use retrieval::keywords;
 use service::{AgentError, Outcomes, Task};
-use shop::wanted::{self, Wanted};
 use shop::{Currency, Product};
 use text::{Serde, Value, context};
 use tools::{cards, memory};
 
-use crate::agent::Consult;
-use crate::ask::Inquiry;
-use crate::asking::Asking;
-use crate::listing::facts;
-use crate::offer::Offer;
-use crate::question::is_general;
-use crate::topics::Topics;
-use crate::{Certainty, Fact, Question, Source, sizing};
+use crate::{
+    Certainty, Fact, Question, Source, agent::Consult, ask::Inquiry, asking::Asking,
+    listing::facts, offer::Offer, question::is_general, sizing, topics::Topics,
+};
 
 const OVERVIEW_SPECIFICATIONS: usize = 6;
 

@@ -1,18 +1,20 @@
 //! `product.ask`: works out which product and which question, then has it answered.
 
+use matching::mention::{self, Meant};
 use protocol::bus::{Command, Outcome};
 use serde::{Deserialize, Serialize};
 use service::{AgentError, Outcomes, Task};
-use shop::mention::{self, Meant};
 use shop::{Currency, Product};
 use text::{context, normalize};
 use tools::{cards, memory, slots};
 
-use crate::Certainty;
-use crate::agent::{Consult, ids_as_json};
-use crate::asking::Asking;
-use crate::question::is_general;
-use crate::topics::Topics;
+use crate::{
+    Certainty,
+    agent::{Consult, ids_as_json},
+    asking::Asking,
+    question::is_general,
+    topics::Topics,
+};
 
 const MAX_CHOICES: usize = 5;
 /// Holds the question while the shopper says which product it is about.

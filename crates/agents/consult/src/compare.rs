@@ -1,16 +1,20 @@
 //! `product.compare`: which products, and their table.
 
-use protocol::bus::Outcome;
-use protocol::v1::{Table, table};
+use matching::mention::{self, Meant, Seen};
+use protocol::{
+    bus::Outcome,
+    v1::{Table, table},
+};
 use service::{AgentError, Outcomes, Task};
 use shop::Product;
-use shop::mention::{self, Meant, Seen};
 use text::{Serde, context};
 use tools::{cards, memory, slots};
 
-use crate::agent::{Consult, ids_as_json};
-use crate::comparison::{self, MAX_PRODUCTS};
-use crate::topics::Topics;
+use crate::{
+    agent::{Consult, ids_as_json},
+    comparison::{self, MAX_PRODUCTS},
+    topics::Topics,
+};
 
 impl Consult {
     pub(crate) async fn compare(&self, task: &Task) -> Result<Outcome, AgentError> {

@@ -68,7 +68,7 @@ pub(crate) struct Gathered {
 }
 
 impl Gathered {
-    pub(crate) fn seen(&self) -> shop::mention::Seen<'_> {
+    pub(crate) fn seen(&self) -> matching::mention::Seen<'_> {
         let Self {
             focus,
             shown,
@@ -76,7 +76,7 @@ impl Gathered {
             named,
             ..
         } = self;
-        shop::mention::Seen {
+        matching::mention::Seen {
             focus: focus.as_ref(),
             shown,
             bought,

@@ -1,7 +1,7 @@
 //! What a product costs and whether it can be had, for the variants that a question names.
 
+use matching::wanted::{self, Wanted};
 use serde::Serialize;
-use shop::wanted::{self, Wanted};
 use shop::{Currency, Money, Product, Variant, describe_options};
 use text::Language;
 

@@ -1,17 +1,21 @@
 //! `policy.ask`: a general question, answered from the merchant's documents.
 
 use llm::Tier;
-use protocol::bus::{Command, Outcome};
-use protocol::v1::Citation;
+use matching::mention;
+use protocol::{
+    bus::{Command, Outcome},
+    v1::Citation,
+};
 use service::{AgentError, Outcomes, Task};
-use shop::mention;
 use text::{Serde, context};
 use tools::{memory, slots};
 
-use crate::agent::Consult;
-use crate::asking::Asking;
-use crate::desk::{Search, SearchHandbook};
-use crate::{Certainty, Found};
+use crate::{
+    Certainty, Found,
+    agent::Consult,
+    asking::Asking,
+    desk::{Search, SearchHandbook},
+};
 
 impl Consult {
     pub(crate) async fn policy(&self, task: &Task) -> Result<Outcome, AgentError> {

@@ -40,7 +40,7 @@ async fn serve(context: service::Context) -> anyhow::Result<()> {
             .into_iter()
             .map(|(name, _)| name),
     );
-    let settings: shop_settings::ShopSettings = context.settings.section()?;
+    let settings: tools::settings::ShopSettings = context.settings.section()?;
     let examples = examples_for_flows(settings.intent_examples.as_deref(), &flows)?;
     let (learner, understanding) = Learner::start(&context, examples).await?;
     let agent = Intent {

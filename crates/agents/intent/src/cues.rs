@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::phrases::{Phrases, Span, listed};
-use crate::vocabulary::Thing;
+use crate::{
+    phrases::{Phrases, Span, listed},
+    vocabulary::Thing,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -66,7 +68,7 @@ struct File {
 static PHRASES: LazyLock<Phrases<Jobs>> = LazyLock::new(|| {
     let file: File = toml::from_str(include_str!("../words/cues.toml")).expect("valid cues");
     let mut phrases = Phrases::<Jobs>::default();
-    reading::yes::yeses().for_each(|phrase| phrases.entry(phrase).cues |= bits(&[Cue::Agree]));
+    text::yes::yeses().for_each(|phrase| phrases.entry(phrase).cues |= bits(&[Cue::Agree]));
     for (cue, list) in &file.cues {
         listed(list).for_each(|phrase| phrases.entry(phrase).cues |= bits(&[*cue]));
     }

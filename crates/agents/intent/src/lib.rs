@@ -25,7 +25,7 @@ mod story;
 mod understanding;
 mod vocabulary;
 
-use reading::{pattern, phrases, split};
+use text::{pattern, phrases, split};
 
 pub use agent::run;
 pub use context::Context;

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    service::main::<shop_settings::ShopSettings>("intent", intent_agent::run)
+    service::main::<tools::settings::ShopSettings>("intent", intent_agent::run)
 }

@@ -1,10 +1,10 @@
 //! Booking a visit to install something that the shopper has bought.
 
+use matching::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, Task, tools::ToolError};
 use shop::{
     Line, Order, OrderStatus, Refusal,
-    pick::{Found, Pick},
     ticket::{Obstacle, Request, TicketKind, Wanted},
 };
 use text::context;

@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    service::main::<shop_settings::ShopSettings>("logistics", logistics_agent::run)
+    service::main::<tools::settings::ShopSettings>("logistics", logistics_agent::run)
 }

@@ -1,10 +1,10 @@
 //! Requests about a delivery, which become tickets once the shopper agrees.
 
+use matching::pick::Pick;
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, Task, tools::ToolError};
 use shop::{
     Order, OrderStatus, Parcel, Refusal,
-    pick::Pick,
     ticket::{Obstacle, Request, TicketKind},
 };
 use text::context;

@@ -1,13 +1,9 @@
 //! Where an order is, and when it should arrive.
 
+use matching::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, Task};
-use shop::{
-    Order, OrderStatus, Parcel,
-    forecast::Arrival,
-    pick::{Found, Pick},
-    ticket::TicketKind,
-};
+use shop::{Order, OrderStatus, Parcel, forecast::Arrival, ticket::TicketKind};
 use text::context;
 use tools::{cards, memory, slots, which, wording};
 

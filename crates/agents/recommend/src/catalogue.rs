@@ -4,9 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
 use finder::Shelves;
-use profile::Trends;
 use shop::Shop;
 use sqlx::PgPool;
+use store::profile::Trends;
 
 const PAGE: u32 = 1000;
 const PAUSE: Duration = Duration::from_millis(500);

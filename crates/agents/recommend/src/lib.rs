@@ -10,9 +10,8 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use encoder::Encoder;
 use finder::Shelves;
-use profile::{Profiles, Trends};
-use service::Context;
-use service::tools::Gate;
+use service::{Context, tools::Gate};
+use store::profile::{Profiles, Trends};
 
 use self::tools::Showroom;
 pub use self::tools::descriptions;

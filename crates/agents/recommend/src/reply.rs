@@ -5,15 +5,19 @@ use std::sync::Arc;
 use finder::{
     Direction, Finding, Limit, Listing, Note, Shelves, Wish, label, standouts, telling_attributes,
 };
-use protocol::bus::{Command, Outcome};
-use protocol::v1::ProductCard;
+use protocol::{
+    bus::{Command, Outcome},
+    v1::ProductCard,
+};
 use service::{AgentError, Outcomes, Task};
 use shop::{Currency, Money};
 use text::{Language, Texts, Value, context};
 use tools::{cards, slots};
 
-use crate::tools::Found;
-use crate::turn::{DROP, KIND};
+use crate::{
+    tools::Found,
+    turn::{DROP, KIND},
+};
 
 const FACTS: usize = 3;
 /// A longer description is a page, and no reason.
@@ -203,7 +207,7 @@ impl Replier<'_> {
         let mut facts: Vec<Value> = attributes
             .map(|found| fact(found.name.get(language), found.value.get(language)))
             .collect();
-        if let Some(axis) = shop::wanted::axes(&listing.product)
+        if let Some(axis) = matching::wanted::axes(&listing.product)
             .first()
             .filter(|_| facts.len() < FACTS - 1)
         {

@@ -5,11 +5,11 @@ use std::{sync::Arc, time::Duration};
 use arc_swap::ArcSwap;
 use encoder::Encoder;
 use finder::{Finding, Leanings, Listing, Search, Shelves, Wish};
-use profile::{Forecast, Profiles, Trends, facts};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Backend, Caller, Description, Risk, Tool, ToolError, ToolResult};
 use shop::{Currency, Refusal, Shop};
+use store::profile::{Forecast, Profiles, Trends, facts};
 use tools::failure;
 
 const SHOWN: usize = 3;

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use finder::{Ask, Limit, Listing, Shelves, Wish};
+use matching::mention::{self, Meant, Seen};
 use protocol::bus::Outcome;
 use retrieval::Query;
 use service::{Agent, AgentError, Outcomes, Task, tools::Gate};
-use shop::mention::{self, Meant, Seen};
 use shop::{Currency, Money, Product};
 use text::Texts;
-use tools::advisor::Advisor;
-use tools::{memory, slots};
+use tools::{advisor::Advisor, memory, slots};
 
-use crate::reply::Replier;
-use crate::tools::{FindProducts, ShopCurrency, Showroom, Wanted};
+use crate::{
+    reply::Replier,
+    tools::{FindProducts, ShopCurrency, Showroom, Wanted},
+};
 
 /// The slot of a tapped kind of product, in words.
 pub const KIND: &str = "kind";

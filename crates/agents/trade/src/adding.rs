@@ -1,15 +1,15 @@
 //! Putting things in the cart.
 
-use protocol::bus::{Command, Outcome};
-use reading::pattern;
-use serde_json::json;
-use service::Outcomes;
-use shop::{
-    CartEdit, CartLine, Currency, Item, Money, Product,
+use matching::{
     mention::{self, Meant, Seen},
     pick::Pick,
     wanted::{self, Count},
 };
+use protocol::bus::{Command, Outcome};
+use serde_json::json;
+use service::Outcomes;
+use shop::{CartEdit, CartLine, Currency, Item, Money, Product};
+use text::pattern;
 use tools::{
     memory, slots,
     trade::{EditCart, FindGoods, GoodsQuery, ViewCart},

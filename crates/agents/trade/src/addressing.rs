@@ -5,12 +5,11 @@ use protocol::{
     slots::FORM,
     v1::{Form, form::Field},
 };
-use reading::pattern;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use service::Outcomes;
 use shop::Address;
-use text::is_han;
+use text::{is_han, pattern};
 
 use crate::{
     details::{self, AddressWords, in_fields, names_a_street, part_spoken_of, renumbered},

@@ -1,11 +1,9 @@
 //! Cancelling an order, or one item of it.
 
-use reading::pattern;
+use matching::pick::{self, Mention, Pick};
 use serde_json::json;
-use shop::{
-    ItemChange, Order, OrderChange,
-    pick::{self, Mention, Pick},
-};
+use shop::{ItemChange, Order, OrderChange};
+use text::pattern;
 use tools::slots;
 
 use crate::{

@@ -4,10 +4,10 @@ use protocol::{
     bus::{Command, Outcome},
     v1,
 };
-use reading::pattern;
 use serde_json::{Value, json};
 use service::Outcomes;
 use shop::{Bill, Cart, CartEdit, Hint, Money, PaymentKind};
+use text::pattern;
 use tools::{
     cards,
     trade::{EditCart, ViewCart, ViewCustomer},

@@ -1,15 +1,15 @@
 //! Changing what is in the cart.
 
-use protocol::bus::{Command, Outcome};
-use reading::pattern;
-use serde_json::json;
-use service::Outcomes;
-use shop::{
-    Cart, CartEdit, CartLine, Item, Line, Order, Product,
+use matching::{
     mention::{self, Seen},
     pick::Pick,
     wanted::{self, Count, Wanted},
 };
+use protocol::bus::{Command, Outcome};
+use serde_json::json;
+use service::Outcomes;
+use shop::{Cart, CartEdit, CartLine, Item, Line, Order, Product};
+use text::pattern;
 use tools::{
     memory, slots,
     trade::{EditCart, ViewCart},

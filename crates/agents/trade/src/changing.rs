@@ -1,10 +1,10 @@
 //! Finding out what should change in an order.
 
 use protocol::bus::{Command, Outcome};
-use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
 use shop::{Order, OrderChange, OrderStatus, PayWith};
+use text::pattern;
 use tools::{
     slots,
     trade::{DefaultAddress, HowToPay, SaveAddress, ViewCustomer},
@@ -63,7 +63,7 @@ fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
     let vague = pattern!(
         r"(?i)^\W*(我?[想要]*|帮我|可以|能)?(修改|更改|改)(一?下)?(我的)?订单(信息)?吗?\W*$|(change|modify|edit|amend|update) (my|an|the) order\W*$"
     );
-    let shows = |words: &reading::Regex| words.is_match(text);
+    let shows = |words: &text::Regex| words.is_match(text);
     match known {
         _ if errand.asked == "note" => Some("note"),
         _ if errand.slot(protocol::slots::FORM).is_some() => Some("address"),

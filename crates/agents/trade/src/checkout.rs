@@ -4,10 +4,10 @@ use protocol::{
     bus::{Command, Outcome},
     v1::Link,
 };
-use reading::pattern;
 use serde_json::json;
 use service::{AgentError, Outcomes};
 use shop::{Checkout, CheckoutTerms, Order, OrderStatus, SaleState};
+use text::pattern;
 use tools::{
     slots,
     trade::{HowToPay, PlaceOrder, QuoteCheckout, ViewCart, ViewCustomer},

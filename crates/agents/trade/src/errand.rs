@@ -4,13 +4,13 @@ use std::ops::Deref;
 
 use jiff::Timestamp;
 use protocol::bus::{Command, Offer, Outcome};
-use reading::pattern;
 use serde_json::{Value, json};
 use service::{
     AgentError, Outcomes, Task,
     tools::{Tool, ToolError},
 };
 use shop::{Item, Line, Money, Product, Refusal, Variant, describe_options};
+use text::pattern;
 use tools::{
     Store, slots,
     trade::{FindGoods, GoodsQuery},

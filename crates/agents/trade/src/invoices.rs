@@ -1,16 +1,14 @@
 //! Issuing, showing and correcting invoices.
 
+use matching::pick::{self, Mention, Pick};
 use protocol::{
     bus::{Command, Outcome},
     v1::Link,
 };
-use reading::pattern;
 use serde_json::{Value, json};
 use service::Outcomes;
-use shop::{
-    Invoice, InvoiceTerms, Order, Payer, Refusal, SaleState,
-    pick::{self, Mention, Pick},
-};
+use shop::{Invoice, InvoiceTerms, Order, Payer, Refusal, SaleState};
+use text::pattern;
 use tools::{
     memory, slots,
     trade::{InvoiceRequest, IssueInvoice, ListInvoices, QuoteInvoice, ViewCustomer},

@@ -1,13 +1,11 @@
 //! Finding out which item of an order should change, and into what.
 
+use matching::wanted::{self, Wanted};
 use protocol::bus::{Command, Outcome};
-use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
-use shop::{
-    ItemChange, Line, Order, OrderChange,
-    wanted::{self, Wanted},
-};
+use shop::{ItemChange, Line, Order, OrderChange};
+use text::pattern;
 use tools::slots;
 
 use crate::{

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    service::main::<shop_settings::ShopSettings>("trade", trade_agent::run)
+    service::main::<tools::settings::ShopSettings>("trade", trade_agent::run)
 }

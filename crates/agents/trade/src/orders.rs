@@ -1,13 +1,11 @@
 //! Listing orders, and settling which one an errand is about.
 
+use matching::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
-use reading::pattern;
 use serde_json::{Value, json};
 use service::Outcomes;
-use shop::{
-    Address, Line, Order, OrderStatus, PaymentKind,
-    pick::{Found, Pick},
-};
+use shop::{Address, Line, Order, OrderStatus, PaymentKind};
+use text::pattern;
 use tools::{
     cards, memory,
     orders::{ListOrders, Listing},

@@ -1,13 +1,11 @@
 //! Settling which variant of a product the shopper wants.
 
+use matching::wanted::{self, Wanted};
 use protocol::bus::{Command, Offer, Outcome};
-use reading::pattern;
 use serde_json::json;
 use service::Outcomes;
-use shop::{
-    Currency, Item, Money, Product, Refusal, Variant, describe_options,
-    wanted::{self, Wanted},
-};
+use shop::{Currency, Item, Money, Product, Refusal, Variant, describe_options};
+use text::pattern;
 use tools::{slots, which::MAX_OFFERS};
 
 use crate::errand::{Errand, Step, Stop};

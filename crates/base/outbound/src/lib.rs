@@ -5,6 +5,7 @@ mod answer;
 mod bucket;
 mod client;
 mod error;
+pub mod signature;
 #[cfg(test)]
 mod tests;
 

@@ -1,10 +1,11 @@
-//! Outside shops.
+//! Outside shops, and the [`carriers`] that track their parcels.
 //!
 //! A [`Backend`] speaks the contract in `proto/floorwalker/shop/v1` and knows nothing of shoppers
 //! or staff. The [`Bridge`] holds the rules, whichever back end it is given.
 
 mod backend;
 mod bridge;
+pub mod carriers;
 pub mod check;
 pub mod contract;
 pub mod example;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 
 use reqwest::Url;
 use service::Secret;
-use shop_settings::{BackEnd, ShopSettings};
+use tools::settings::{BackEnd, ShopSettings};
 
 pub use self::{
     backend::{Answer, Backend},

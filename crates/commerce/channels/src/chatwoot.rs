@@ -10,13 +10,12 @@ use axum::{
     routing::post,
 };
 use jiff::Timestamp;
-use outbound::{Client, Policy, Rate, Repeat};
+use outbound::{Client, Policy, Rate, Repeat, signature};
 use protocol::{ApiError, ErrorCode, GUEST_PREFIX, v1::Handoff};
 use runtime::api::checked_customer;
 use serde_json::{Value, json};
 use service::Secret;
-use shop::signature;
-use shop_settings::Connections;
+use tools::settings::Connections;
 
 use crate::{
     Channels, Undelivered,

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use axum::Router;
 use runtime::{Runtime, no_database};
-use shop_settings::Connections;
 use text::context;
+use tools::settings::Connections;
 
 use self::{chatwoot::Chatwoot, inbox::Inbox, wechat::Wechat};
 

@@ -3,14 +3,17 @@
 use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
-use profile::{Fact, Forecast, Kind};
+use matching::wanted;
 use regex::Regex;
 use retrieval::Vector;
-use shop::{Product, wanted};
+use shop::Product;
+use store::profile::{Fact, Forecast, Kind};
 
-use crate::lexicon::{Class, Lexicon, class_of, with_wider};
-use crate::listing::brands;
-use crate::{Heard, Limit, Listing, Wish};
+use crate::{
+    Heard, Limit, Listing, Wish,
+    lexicon::{Class, Lexicon, class_of, with_wider},
+    listing::brands,
+};
 
 const MAX_SENTENCE_CHARS: usize = 200;
 const RECALLED: usize = 8;

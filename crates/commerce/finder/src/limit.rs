@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use matching::wanted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use shop::{Variant, wanted};
+use shop::Variant;
 
-use crate::lexicon::{Class, class_of};
-use crate::quantity::Unit;
-use crate::{Direction, Listing};
+use crate::{
+    Direction, Listing,
+    lexicon::{Class, class_of},
+    quantity::Unit,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -77,7 +77,7 @@ fn han_number(numerals: &str) -> f32 {
     if numerals == "半" {
         return 0.5;
     }
-    let digits = reading::numbers::in_digits(numerals);
+    let digits = text::numbers::in_digits(numerals);
     let upper = digits.rsplit('-').next().unwrap_or_default();
     upper.parse().unwrap_or(0.0)
 }

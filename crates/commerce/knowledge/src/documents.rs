@@ -3,11 +3,13 @@
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use shop::postgres::At;
 use sqlx::{Row, postgres::PgRow, types::Json};
+use store::At;
 
-use crate::base::{check_name, drop_unused_revisions, version_name};
-use crate::{Contents, Error, KnowledgeBase, Result};
+use crate::{
+    Contents, Error, KnowledgeBase, Result,
+    base::{check_name, drop_unused_revisions, version_name},
+};
 
 const MAX_NAME_CHARS: usize = 500;
 /// A version keeps this many revisions of a document that are no longer in force.

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
-use shop::postgres::At;
 use shop::ticket::{Step, Terms, TicketKind, TicketState};
 use sqlx::types::Json;
+use store::At;
 use text::{Localized, is_han, normalize, terms};
 
 use crate::{KnowledgeBase, Result};

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 use sha2::{Digest, Sha256};
-use shop::postgres::At;
 use sqlx::{Row, types::Json};
+use store::At;
 
-use crate::documents::timestamp;
-use crate::{Chunk, KnowledgeBase, Result, State, Validity};
+use crate::{Chunk, KnowledgeBase, Result, State, Validity, documents::timestamp};
 
 #[derive(Debug, Default)]
 pub struct Snapshot {

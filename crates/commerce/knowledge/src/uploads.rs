@@ -3,12 +3,12 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
-use shop::postgres::At;
 use sqlx::types::Json;
+use store::At;
 
-use crate::base::version_name;
 use crate::{
-    Added, Contents, Error, Fetched, KnowledgeBase, Reach, Result, Validity, fetch, load_apart,
+    Added, Contents, Error, Fetched, KnowledgeBase, Reach, Result, Validity, base::version_name,
+    fetch, load_apart,
 };
 
 const MAX_WAITING: i64 = 100;

@@ -2,8 +2,8 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use shop::postgres::At;
 use sqlx::types::Json;
+use store::At;
 
 use crate::{KnowledgeBase, Result};
 

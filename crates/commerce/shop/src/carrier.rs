@@ -49,7 +49,7 @@ impl CarrierEvent {
         Ok(())
     }
 
-    pub(crate) fn is_in_the_future(&self, now: Timestamp) -> bool {
+    pub fn is_in_the_future(&self, now: Timestamp) -> bool {
         self.at > now + MAX_CLOCK_ERROR
     }
 

@@ -40,7 +40,7 @@ pub enum CartEdit {
 }
 
 impl CartEdit {
-    pub(crate) fn apply(&self, lines: &mut Vec<CartLine>) -> Result<(), Refusal> {
+    pub fn apply(&self, lines: &mut Vec<CartLine>) -> Result<(), Refusal> {
         let (edit, keeps_old) = match self {
             Self::Add(line) => (line, true),
             Self::Set(line) => (line, false),

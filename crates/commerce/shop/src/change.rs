@@ -86,7 +86,7 @@ pub trait OrderChanges {
 }
 
 /// What a plan needs to know besides the order.
-pub(crate) struct Facts {
+pub struct Facts {
     pub rules: SalesRules,
     /// The products of the variants that the change names.
     pub products: Vec<Product>,
@@ -98,7 +98,7 @@ pub(crate) struct Facts {
     pub now: Timestamp,
 }
 
-pub(crate) fn plan(order: &Order, change: &OrderChange, facts: &Facts) -> ShopResult<Changed> {
+pub fn plan(order: &Order, change: &OrderChange, facts: &Facts) -> ShopResult<Changed> {
     check_open(order, change, facts)?;
     let mut sale = order.sale.clone();
     let zero = Money::zero(sale.total.currency);

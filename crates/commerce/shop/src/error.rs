@@ -87,3 +87,11 @@ impl From<MoneyError> for ShopError {
         Self::invalid(error)
     }
 }
+
+/// Any failure before a commit leaves nothing changed.
+#[cfg(feature = "sqlx")]
+impl From<sqlx::Error> for ShopError {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Unavailable(error.to_string())
+    }
+}

@@ -1,4 +1,4 @@
-//! Orders for unit tests.
+//! Orders for unit tests, here and in the crates that build on this one.
 
 use jiff::{SignedDuration, Timestamp};
 use text::Localized;

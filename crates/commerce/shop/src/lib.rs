@@ -1,39 +1,29 @@
-//! Catalogue, orders and policy, the Shop port and its back end.
-//!
-//! Three modules read a shopper's words against these: [`mention`] finds the product, [`pick`] the
-//! order or line, and [`wanted`] the variant and quantity.
+//! The domain: catalogue, orders, tickets and policy, and the [`Shop`] port. It does no I/O and reads no messages.
 
 mod carrier;
 mod cart;
 mod catalogue;
-mod change;
+pub mod change;
 mod coupon;
 mod customer;
-pub mod demo;
 mod error;
 pub mod estimate;
-#[cfg(test)]
-mod fixtures;
+#[doc(hidden)]
+pub mod fixtures;
 pub mod forecast;
 pub mod imported;
 mod invoice;
-pub mod mention;
 pub mod notice;
 mod order;
 pub mod outside;
 mod parcel;
 mod payment;
-pub mod photo;
-pub mod pick;
 pub mod policy;
 mod port;
-pub mod postgres;
 mod pricing;
 mod rules;
-pub mod signature;
 mod tax;
 pub mod ticket;
-pub mod wanted;
 
 pub use carrier::CarrierEvent;
 pub use cart::{
@@ -54,7 +44,6 @@ pub use order::{
 pub use parcel::{Parcel, ParcelLine, ParcelState, Scan};
 pub use payment::{MAX_PAYMENTS, PayWith, PaymentOptions, Payments};
 pub use port::Shop;
-pub use postgres::PgShop;
 pub use pricing::{Bill, Discount, Hint};
 pub use rules::{SalesFile, SalesRules};
 pub use tax::{Tax, TaxRules};

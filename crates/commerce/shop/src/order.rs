@@ -47,7 +47,7 @@ impl Order {
         self.check_can_ship().is_ok()
     }
 
-    pub(crate) fn check_can_ship(&self) -> Result<(), Refusal> {
+    pub fn check_can_ship(&self) -> Result<(), Refusal> {
         match self.status() {
             status @ (OrderStatus::Unpaid | OrderStatus::Cancelled) => {
                 Err(Refusal::WrongStatus { status })

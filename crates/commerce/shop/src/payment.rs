@@ -85,7 +85,7 @@ impl Sale {
 
     /// Brings the state in line with the payments, and returns the surplus that is now owed back.
     /// A shortfall on a paid order has to be made up by `due_by`.
-    pub(crate) fn balance(&mut self, due_by: Timestamp) -> Result<Money, MoneyError> {
+    pub fn balance(&mut self, due_by: Timestamp) -> Result<Money, MoneyError> {
         let due = self.due()?;
         match self.state {
             SaleState::Paid if due.is_positive() => self.state = SaleState::Unpaid { due_by },

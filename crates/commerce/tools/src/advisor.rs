@@ -1,15 +1,18 @@
 //! Has a language model lead a finished answer about products or rules, in its own words.
 
 use llm::{Facts, Prompt, Tier};
-use protocol::bus::Outcome;
-use protocol::v1::{ProductCard, Reply};
+use protocol::{
+    bus::Outcome,
+    v1::{ProductCard, Reply},
+};
 use serde_json::json;
-use service::tools::{Caller, Gate, Risk, Tool};
-use service::{Context, Task};
+use service::{
+    Context, Task,
+    tools::{Caller, Gate, Risk, Tool},
+};
 use shop::Money;
-use shop_settings::ShopSettings;
 
-use crate::{Store, StoreResult, failure};
+use crate::{Store, StoreResult, failure, settings::ShopSettings};
 
 pub struct IsVip;
 

@@ -8,13 +8,14 @@ use jiff::Timestamp;
 use shop::{
     Address, Cart, CartEdit, Carts, Catalogue, CatalogueChanges, Changed, Checkout, CheckoutTerms,
     Currency, Customer, Customers, Invoice, InvoiceTerms, Invoices, Order, OrderChange,
-    OrderChanges, Orders, Payer, Payment, PaymentOptions, Payments, PgShop, Product, Refusal,
-    Settlement, Shop, ShopError, ShopResult,
+    OrderChanges, Orders, Payer, Payment, PaymentOptions, Payments, Product, Refusal, Settlement,
+    Shop, ShopError, ShopResult,
     forecast::{Deliveries, Trip},
     outside::{AfterSales, Read, Trade},
     policy::Policy,
     ticket::{Request, Terms, Ticket, TicketKind, Tickets},
 };
+use store::PgShop;
 
 use crate::relay::Relay;
 

@@ -7,6 +7,7 @@ pub mod guests;
 pub mod memory;
 pub mod orders;
 mod relay;
+pub mod settings;
 pub mod slots;
 mod store;
 pub mod tickets;

@@ -6,14 +6,14 @@ use service::{
     Context, Settings,
     tools::{Backend, ToolError, ToolResult},
 };
-use shop::{
-    PgShop, Refusal, Shop, ShopError,
-    policy::Policy,
-    postgres::{notices::Notices, passes::Passes},
-};
-use shop_settings::{BackEnd, ShopSettings};
+use shop::{Refusal, Shop, ShopError, policy::Policy};
+use store::{PgShop, notices::Notices, passes::Passes};
 
-use crate::{connected::Connected, relay::Relay};
+use crate::{
+    connected::Connected,
+    relay::Relay,
+    settings::{BackEnd, ShopSettings},
+};
 
 #[derive(Clone)]
 pub struct Store {

@@ -3,13 +3,10 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp, civil::Date};
+use matching::pick::{self, Found, Mention, Pick, Position};
 use protocol::bus::{Command, Offer, Outcome};
 use service::{Outcomes, Task};
-use shop::{
-    Line, Order,
-    pick::{self, Found, Mention, Pick, Position},
-    policy::Policy,
-};
+use shop::{Line, Order, policy::Policy};
 
 use crate::{memory, slots};
 

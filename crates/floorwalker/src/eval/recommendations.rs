@@ -11,11 +11,11 @@ use jiff::{
     civil::{Date, DateTime},
     tz::TimeZone,
 };
-use profile::{Basket, Forecast, Trends};
 use serde::Deserialize;
 use serde_json::json;
 use service::Settings;
 use shop::{Attribute, Product, Variant};
+use store::profile::{Basket, Forecast, Trends};
 use text::Localized;
 
 use super::shared::{encoder, print, read_lines, read_table};

@@ -4,8 +4,9 @@ use imports::{Catalogue, Options, records::Source};
 use indicatif::ProgressBar;
 use serde_json::json;
 use service::Settings;
-use shop::{Catalogue as _, Currency, PgShop, postgres::upsert_products};
+use shop::{Catalogue as _, Currency};
 use sqlx::{PgConnection, PgPool};
+use store::{PgShop, upsert_products};
 
 use super::{Arguments, Report};
 
@@ -129,7 +130,7 @@ async fn store(
         upsert_products(db, catalogue.currency, step).await?;
         progress.inc(step.len() as u64);
     }
-    shop::postgres::notices::hold_back_stock(db, &ids).await?;
+    store::notices::hold_back_stock(db, &ids).await?;
     progress.finish_and_clear();
     Ok((known - withdrawn.len() as i64, withdrawn.len()))
 }

@@ -14,13 +14,14 @@ use indicatif::ProgressBar;
 use serde_json::json;
 use service::Settings;
 use shop::{
-    Catalogue as _, Currency, Order, ParcelState, PgShop,
+    Catalogue as _, Currency, Order, ParcelState,
     imported::{ImportedOrder, StoredOrder},
-    postgres::{
-        Fate, customers_by_email, import_customers, notices::report_shipped_anyway, revise_orders,
-    },
 };
 use sqlx::{PgConnection, PgPool};
+use store::{
+    Fate, PgShop, customers_by_email, import_customers, notices::report_shipped_anyway,
+    revise_orders,
+};
 
 use super::{Arguments, Report};
 

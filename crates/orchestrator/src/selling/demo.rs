@@ -40,7 +40,7 @@ pub async fn create_customer(
             .with(format_args!("the limit is {limit} demo customers a minute")));
     }
     let customer_id = format!("demo-{:016x}", rand::random::<u64>());
-    let orders = shop::demo::create_customer(&front.records, &customer_id, Timestamp::now()).await;
+    let orders = store::demo::create_customer(&front.records, &customer_id, Timestamp::now()).await;
     let orders = orders.map_err(api_error)?;
     let token = front.runtime.access.issue_token(&customer_id)?;
     Ok(Json(NewCustomer {

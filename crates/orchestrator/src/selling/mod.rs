@@ -29,7 +29,7 @@ pub async fn add(api: &mut Api, front: &Front) -> anyhow::Result<()> {
     if settings.demo {
         // These routes ask for no credentials, and one of them marks orders as paid.
         ensure!(
-            shop::demo::is_demo(front.records.pool()).await?,
+            store::demo::is_demo(front.records.pool()).await?,
             "demo is set, but the database does not hold the demo shop; `floorwalker migrate --demo` fills an empty one"
         );
         let rate = Extension(Arc::new(RateLimit::new(

@@ -14,10 +14,8 @@ use protocol::{
     },
 };
 use runtime::{Api, Role, Staff, no_database};
-use shop::{
-    postgres::{self, MAX_TICKETS_LISTED, TicketFilter},
-    ticket::{Action, Decision},
-};
+use shop::ticket::{Action, Decision};
+use store::{MAX_TICKETS_LISTED, TicketFilter};
 
 pub use self::news::tell_next;
 use self::opening::open_ticket;
@@ -124,7 +122,7 @@ async fn decide(
         collected_minor_units,
     };
     let mut change = front.records.pool().begin().await.map_err(no_database)?;
-    let decided = postgres::decide(&mut change, &id, decision, Timestamp::now()).await;
+    let decided = store::decide(&mut change, &id, decision, Timestamp::now()).await;
     let (ticket, changed) = decided.map_err(api_error)?;
     if changed {
         let language = front.runtime.context.settings.language;

@@ -4,9 +4,9 @@ use protocol::v1::{self, ticket};
 use runtime::Staff;
 use shop::{
     Money, Order, Orders,
-    postgres::StoredPhoto,
     ticket::{Action, Ticket, Tickets},
 };
+use store::StoredPhoto;
 use tools::{cards, wording::code};
 
 use super::{STEPS, Step};

@@ -3,7 +3,7 @@
 use itinerary::{Kind, Minutes, Mode};
 use jiff::civil::Date;
 use money::{Currency, Money};
-use reading::pattern;
+use text::pattern;
 
 use crate::words::{Word, words_in};
 

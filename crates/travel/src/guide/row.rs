@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reading::phrases::listed;
+use text::phrases::listed;
 
 /// Each column's names. The first is the one that the code uses.
 const COLUMNS: [&str; 24] = [

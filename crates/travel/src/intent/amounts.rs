@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use money::Currency;
-use reading::{Regex, pattern};
+use text::{Regex, pattern};
 
 use super::figures::Figures;
 use crate::{

@@ -1,7 +1,7 @@
 //! When a trip starts, and how long it lasts.
 
 use jiff::{ToSpan, civil::Date};
-use reading::{dates::dates, pattern};
+use text::{dates::dates, pattern};
 
 use super::figures::Figures;
 use crate::heard::Heard;

@@ -1,8 +1,8 @@
 //! What a request leaves unsaid and the conversation supplies: "it", "the second one", "and day 3?", "no, Tuesday".
 
 use itinerary::Category;
-use reading::pattern;
 use service::Task;
+use text::pattern;
 
 use super::request::{CHANGE, FRAGMENT, NEW, REVISE, Request, SPEND};
 use crate::{

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::LazyLock};
 
 use classifier::Example;
-use reading::{pattern, phrases::listed};
+use text::{pattern, phrases::listed};
 
 use super::masked::{CITY, PLACE, with_digits};
 

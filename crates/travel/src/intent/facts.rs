@@ -2,7 +2,7 @@
 
 use itinerary::{Category, Pace, Tier};
 use jiff::civil::Date;
-use reading::pattern;
+use text::pattern;
 
 use super::{
     figures::Figures,

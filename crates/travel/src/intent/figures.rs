@@ -2,7 +2,7 @@
 
 use itinerary::Minutes;
 use jiff::civil::Date;
-use reading::{Regex, pattern};
+use text::{Regex, pattern};
 
 use crate::{heard::Heard, words::Company};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use reading::{numbers::in_digits, pattern, split::pieces};
+use text::{numbers::in_digits, pattern, split::pieces};
 
 use super::{
     names::{Named, Names},

@@ -4,8 +4,10 @@ use std::{collections::HashMap, ops::Range};
 
 use itinerary::Guide;
 use pinyin::ToPinyin;
-use reading::phrases::{Phrases, Span};
-use text::Localized;
+use text::{
+    Localized,
+    phrases::{Phrases, Span},
+};
 
 use super::examples::is_familiar;
 use crate::words::words_in;

@@ -2,7 +2,7 @@
 
 use classifier::OUT_OF_SCOPE;
 use itinerary::Pace;
-use reading::pattern;
+use text::pattern;
 
 use super::{
     earlier::Earlier,

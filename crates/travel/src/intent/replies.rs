@@ -2,7 +2,7 @@
 
 use classifier::OUT_OF_SCOPE;
 use protocol::bus::{Command, Situation, command::Kind};
-use reading::{answers, numbers::in_digits, pattern, yes::plain_yes};
+use text::{answers, numbers::in_digits, pattern, yes::plain_yes};
 
 use super::request::{FRAGMENT, REVISE, Request};
 use crate::{

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use classifier::Classifier;
 use jiff::civil::Date;
-use reading::pattern;
+use text::pattern;
 
 use super::{
     earlier::Earlier,

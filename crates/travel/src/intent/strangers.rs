@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use reading::pattern;
+use text::pattern;
 
 use super::{
     examples::is_familiar,

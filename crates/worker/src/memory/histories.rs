@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use profile::{Fact, Kind, facts};
-use shop::ticket::{Ticket, TicketKind};
-use shop::{Item, OrderStatus, Shop, policy::Reason};
+use shop::{
+    Item, OrderStatus, Shop,
+    policy::Reason,
+    ticket::{Ticket, TicketKind},
+};
 use sqlx::PgPool;
+use store::profile::{Fact, Kind, facts};
 use text::Language;
 
 const CHANGES_A_ROUND: i64 = 200;

@@ -3,8 +3,8 @@
 mod histories;
 mod sessions;
 
-use profile::{Basket, Trends, facts};
 use sqlx::PgPool;
+use store::profile::{Basket, Trends, facts};
 
 pub use self::{
     histories::digest_histories,

@@ -1,10 +1,13 @@
 //! Lasting facts from what customers say.
 
 use encoder::Encoder;
-use profile::{Fact, facts};
 use retrieval::Vector;
 use service::Context;
-use shop::{Shop, postgres::At};
+use shop::Shop;
+use store::{
+    At,
+    profile::{Fact, facts},
+};
 
 const SESSIONS_A_ROUND: i64 = 200;
 const TURNS_A_SUMMARY: i32 = 10;

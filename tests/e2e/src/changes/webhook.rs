@@ -4,8 +4,8 @@ use std::sync::{
 };
 
 use jiff::Timestamp;
+use outbound::signature;
 use serde_json::{Value, json};
-use shop::signature;
 
 use super::{NEW_ADDRESS, have, hears, tasks};
 use crate::{

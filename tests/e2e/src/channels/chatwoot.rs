@@ -1,6 +1,6 @@
 use jiff::{SignedDuration, Timestamp};
+use outbound::signature;
 use serde_json::{Value, json};
-use shop::signature;
 
 use super::settled;
 use crate::{

@@ -7,11 +7,11 @@ use axum::{
     http::{HeaderMap, StatusCode},
 };
 use jiff::{Timestamp, ToSpan};
+use outbound::signature;
 use protocol::v1::{
     Handoff, SendRequest, SubscribeRequest, session_service_client::SessionServiceClient,
 };
 use serde_json::{Value, json};
-use shop::signature;
 
 use super::Member;
 use crate::{

@@ -11,9 +11,9 @@ mod webhooks;
 use std::{fs, time::Duration};
 
 use jiff::Timestamp;
+use outbound::signature;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
-use shop::signature;
 
 use crate::harness::{NO_ENCODER, Process, Settings, Shop, http};
 

@@ -1,6 +1,7 @@
 //! A checkout with two coupons and tax, from the cart to the dashboard.
 
-use shop::{Orders, Payment, PaymentKind, Payments, PgShop};
+use shop::{Orders, Payment, PaymentKind, Payments};
+use store::PgShop;
 
 use super::*;
 use crate::harness::{NO_ENCODER, body, http};

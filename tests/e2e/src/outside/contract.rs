@@ -119,7 +119,7 @@ async fn the_suite_passes_over_the_contract_and_lost_answers_repeat_nothing() {
         (&synced["changed"], &synced["skipped"]),
         (&json!(0), &json!(0))
     );
-    assert_eq!(synced["products"], shop::demo::products().unwrap().len());
+    assert_eq!(synced["products"], store::demo::products().unwrap().len());
 }
 
 async fn a_lost_refund_is_not_paid_again(rig: &Rig) {

@@ -9,8 +9,9 @@ use jiff::Timestamp;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 use servers::OWNER;
-use shop::{Money, Order, Product, demo, postgres::At};
+use shop::{Money, Order, Product};
 use sqlx::PgPool;
+use store::{At, demo};
 
 use crate::harness::{Shop, eventually, free_address, http};
 

@@ -183,7 +183,7 @@ async fn after_sales_reads_an_order_and_cannot_reprice_it() {
 #[tokio::test]
 async fn the_demo_refuses_a_real_shop() {
     let till = Till::open().await;
-    let error = shop::demo::seed(till.owner.pool(), "http://127.0.0.1")
+    let error = store::demo::seed(till.owner.pool(), "http://127.0.0.1")
         .await
         .unwrap_err();
     assert!(error.to_string().contains("real shop"), "{error}");

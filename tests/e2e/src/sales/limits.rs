@@ -29,7 +29,7 @@ async fn each_limit_of_a_sale_holds() {
     };
     let edits = Vec::from_iter(pens.variants.iter().map(|pen| add(&pen.id, 99)));
     let mut db = till.owner.pool().begin().await.unwrap();
-    postgres::upsert_products(&mut db, Currency::CNY, &[pens])
+    store::upsert_products(&mut db, Currency::CNY, &[pens])
         .await
         .unwrap();
     db.commit().await.unwrap();

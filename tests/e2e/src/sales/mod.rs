@@ -11,10 +11,11 @@ use jiff::Timestamp;
 use servers::{DataDir, Needs, OWNER, Servers};
 use shop::{
     Address, CartEdit, CartLine, Carts, Catalogue, Changed, CheckoutTerms, Currency, Customer,
-    Money, Order, OrderChange, OrderChanges, Payment, PaymentKind, PaymentMethod, Payments, PgShop,
-    Product, SalesFile, ShopResult, Variant, postgres,
+    Money, Order, OrderChange, OrderChanges, Payment, PaymentKind, PaymentMethod, Payments,
+    Product, SalesFile, ShopResult, Variant,
 };
 use sqlx::PgPool;
+use store::PgShop;
 use text::Localized;
 
 const SALES: &str = "
@@ -158,9 +159,7 @@ impl Till {
 
     /// Paid or waiting for approval.
     async fn refunds(&self, order: &Order) -> Money {
-        let left = postgres::refundable(self.owner.pool(), order)
-            .await
-            .unwrap();
+        let left = store::refundable(self.owner.pool(), order).await.unwrap();
         order.sale.received().unwrap().minus(left).unwrap()
     }
 }
@@ -194,13 +193,13 @@ async fn stock_up(owner: &PgShop) {
         ..Customer::default()
     };
     let mut db = owner.pool().begin().await.unwrap();
-    postgres::upsert_products(&mut db, Currency::CNY, &["mug", "lamp"].map(product))
+    store::upsert_products(&mut db, Currency::CNY, &["mug", "lamp"].map(product))
         .await
         .unwrap();
-    postgres::upsert_customers(&mut db, &CUSTOMERS.map(customer))
+    store::upsert_customers(&mut db, &CUSTOMERS.map(customer))
         .await
         .unwrap();
-    postgres::store_sales(&mut db, &SalesFile::parse(SALES).unwrap())
+    store::store_sales(&mut db, &SalesFile::parse(SALES).unwrap())
         .await
         .unwrap();
     db.commit().await.unwrap();

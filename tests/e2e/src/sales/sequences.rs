@@ -2,13 +2,12 @@
 
 use jiff::SignedDuration;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
-use shop::{CancelReason, Customers, ItemChange, Orders, PayWith, SaleState, ShopError};
-
 use shop::{
+    CancelReason, Customers, ItemChange, Orders, PayWith, SaleState, ShopError,
     policy::Policy,
-    postgres::{TicketFilter, decide},
     ticket::{Action, Decision, Request, Ticket, TicketKind, TicketState, Tickets, Wanted},
 };
+use store::{TicketFilter, decide};
 
 use super::*;
 

@@ -1,7 +1,7 @@
 //! Signatures, and what every message passes through.
 
 use jiff::Timestamp;
-use shop::signature;
+use outbound::signature;
 
 #[test]
 fn fuzz_signatures() {

@@ -1,14 +1,15 @@
 //! Picking one of the offered choices in words.
 
-use protocol::bus::command::Kind;
-use protocol::bus::{Command, Offer};
+use protocol::bus::{Command, Offer, command::Kind};
 use tools::slots::{DETAIL, REASON};
 
-use crate::clause::Clause;
-use crate::context::Context;
-use crate::cues::{Cue, Cues};
-use crate::labels::*;
-use crate::slots;
+use crate::{
+    clause::Clause,
+    context::Context,
+    cues::{Cue, Cues},
+    labels::*,
+    slots,
+};
 
 /// The command of the offer that `clause` picks.
 pub fn picked(clause: &Clause, context: &Context) -> Option<Command> {
@@ -56,7 +57,7 @@ pub fn completed(wanted: Command, offers: &[Offer]) -> Command {
 
 fn by_number(clause: &Clause, context: &Context) -> Option<usize> {
     let digits = slots::in_digits(&clause.plain.text);
-    if let Some(number) = reading::answers::bare_number(&digits) {
+    if let Some(number) = text::answers::bare_number(&digits) {
         return number.checked_sub(1);
     }
     // Beside a list of products, "the second one" is a product and not a next step.

@@ -121,7 +121,7 @@ pub fn quantity(text: &str) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
-    use reading::{answers::position, numbers::in_digits};
+    use text::{answers::position, numbers::in_digits};
 
     use super::*;
 

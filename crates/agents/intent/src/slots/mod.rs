@@ -7,8 +7,8 @@ mod fuzzing;
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use reading::dates;
-pub use reading::{answers::position, numbers::in_digits};
+use text::dates;
+pub use text::{answers::position, numbers::in_digits};
 use tools::slots;
 
 use crate::clause::Clause;

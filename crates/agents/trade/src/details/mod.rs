@@ -9,8 +9,8 @@ mod payer;
 
 pub use address::{AddressWords, in_fields, names_a_street, part_spoken_of, renumbered};
 pub use payer::PayerWords;
-use reading::{Regex, pattern};
 use shop::{CancelReason, PaymentKind};
+use text::{Regex, pattern};
 
 fn captured<'a>(pattern: &Regex, text: &'a str) -> Option<&'a str> {
     Some(

@@ -1,6 +1,6 @@
 //! Whom an invoice is for.
 
-use reading::pattern;
+use text::pattern;
 
 use super::{captured, tidy};
 
@@ -25,8 +25,7 @@ impl PayerWords {
         let personal = pattern!(r"(?i)个人|私人|本人|personal|individual|myself|my (?:own )?name");
         let corporate = pattern!(r"(?i)公司|单位|企业|company|business|corporate|firm\b");
         // "From personal to company": the later word counts.
-        let last =
-            |words: &reading::Regex| words.find_iter(&rest).last().map(|found| found.start());
+        let last = |words: &text::Regex| words.find_iter(&rest).last().map(|found| found.start());
         let company = match (last(personal), last(corporate)) {
             _ if firm.is_some() || tax_number.is_some() => Some(true),
             (None, None) => None,

@@ -14,11 +14,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use shop::{
-    Catalogue, Order, PgShop, RECENT_ORDERS, Refusal, ShopError, ShopResult, outside::AfterSales,
-    postgres::upsert_orders,
-};
+use shop::{Catalogue, Order, RECENT_ORDERS, Refusal, ShopError, ShopResult, outside::AfterSales};
 use sqlx::types::Json;
+use store::{PgShop, upsert_orders};
 use tonic::{Code, Status};
 
 pub use self::sync::Synced;

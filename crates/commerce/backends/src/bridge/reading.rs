@@ -256,9 +256,9 @@ mod tests {
     use crate::{contract::PaymentRefund, example};
 
     fn delivered() -> (Order, Vec<Product>) {
-        let products = shop::demo::products().unwrap();
+        let products = store::demo::products().unwrap();
         let now = "2026-05-01T08:00:00Z".parse().unwrap();
-        let orders = shop::demo::orders(&products, "ann", || "FW1".into(), now).unwrap();
+        let orders = store::demo::orders(&products, "ann", || "FW1".into(), now).unwrap();
         let found = orders.into_iter().find(|(name, _)| name == "delivered");
         (found.unwrap().1, products)
     }

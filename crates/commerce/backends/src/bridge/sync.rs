@@ -3,7 +3,8 @@
 use std::{collections::HashSet, time::Duration};
 
 use serde::Serialize;
-use shop::{Catalogue, Currency, Product, ShopError, ShopResult, postgres::upsert_products};
+use shop::{Catalogue, Currency, Product, ShopError, ShopResult};
+use store::upsert_products;
 
 use super::{Bridge, reading, unavailable};
 use crate::contract::ListProductsRequest;
@@ -25,7 +26,7 @@ pub struct Synced {
 impl Bridge {
     /// The demo's products and coupons would be offered as the shop's own.
     pub async fn check_database(&self) -> ShopResult<()> {
-        if shop::demo::is_demo(self.records.pool()).await? {
+        if store::demo::is_demo(self.records.pool()).await? {
             let cause = "this database holds the demo; connect a shop in another data directory";
             return Err(ShopError::invalid(cause));
         }

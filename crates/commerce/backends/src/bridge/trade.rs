@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use shop::{
     Address, CartLine, Carts, Changed, Checkout, CheckoutTerms, Money, Order, OrderChange,
     OrderChanges, OrderStatus, Refusal, Settlement, ShopError, ShopResult, Tax,
-    postgres::{Begun, lock_order, owe_refund, refundable},
     ticket::{Ticket, TicketKind, TicketState, Tickets},
 };
+use store::{Begun, lock_order, owe_refund, refundable};
 use tonic::{Code, Status};
 
 use super::{Bridge, KEY_PREFIX, describe, is_refusal, reading, unavailable};

@@ -12,7 +12,8 @@ use async_trait::async_trait;
 use axum::{Json, Router, http::StatusCode, routing::post};
 use jiff::Timestamp;
 use serde_json::json;
-use shop::{ShopResult, demo};
+use shop::ShopResult;
+use store::demo;
 use tonic::{Status, service::Routes};
 
 use self::goods::listing;

@@ -7,8 +7,8 @@ mod staff;
 
 use protocol::{ApiError, ErrorCode};
 use service::Secret;
-use shop_settings::Connections;
 use sqlx::PgPool;
+use tools::settings::Connections;
 
 use self::{api::Api, cipher::Cipher};
 pub(crate) use self::{push::routes, staff::forward_staff};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use shop::postgres::ImportedCustomer;
+use store::ImportedCustomer;
 
 use super::{Reading, Source, address, customer_id, headers, id, one_line};
 use crate::{

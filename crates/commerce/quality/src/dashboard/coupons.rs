@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use protocol::v1::{CouponUse, Money};
-use shop::postgres::At;
+use store::At;
 
 use crate::{Quality, Result};
 

@@ -1,10 +1,12 @@
 //! What is learnt of a session outside its turns: its rating, and staff taking it over.
 
 use jiff::Timestamp;
-use shop::postgres::At;
+use store::At;
 
-use super::Counts;
-use super::outcomes::{Evidence, Mark, POOR_STARS};
+use super::{
+    Counts,
+    outcomes::{Evidence, Mark, POOR_STARS},
+};
 use crate::{Quality, Result, reviews};
 
 #[derive(sqlx::FromRow)]

@@ -4,12 +4,11 @@
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use shop::postgres::At;
 use sqlx::PgConnection;
+use store::At;
 
 use super::counts::{Counts, HANDOFFS, RATINGS, RESOLVED, STARS};
-use crate::turns::recorded::Turn;
-use crate::{Quality, Result};
+use crate::{Quality, Result, turns::recorded::Turn};
 
 const SATISFIED_STARS: i32 = 4;
 pub const POOR_STARS: i32 = 2;

@@ -3,13 +3,17 @@
 use jiff::{Span, Timestamp};
 use prost::Message;
 use protocol::bus::TurnRecord;
-use shop::postgres::At;
 use sqlx::{AssertSqlSafe, PgConnection};
+use store::At;
 
 use super::{POOR_RATING, RANDOM, signals};
-use crate::turns::lines::{BATCH_SPAN, EACH_LINE, READ};
-use crate::turns::recorded::Turn;
-use crate::{Error, Quality, Result, request};
+use crate::{
+    Error, Quality, Result, request,
+    turns::{
+        lines::{BATCH_SPAN, EACH_LINE, READ},
+        recorded::Turn,
+    },
+};
 
 /// With this many flagged turns waiting, more would only bury them.
 const MAX_FLAGGED: i64 = 2000;

@@ -6,7 +6,7 @@ mod trainings;
 
 use jiff::Timestamp;
 use protocol::v1::{DrawSampleRequest, ListReviewsRequest, ReviewDecision, ReviewList, TurnReview};
-use shop::postgres::At;
+use store::At;
 
 pub(crate) use self::flagging::{flag_poor_rating, inspect};
 use crate::dashboard::counts::{Counts, FLAGGED, SAMPLED};

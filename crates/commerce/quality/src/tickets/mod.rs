@@ -3,8 +3,9 @@
 mod checks;
 
 use protocol::v1::{ListTicketFlagsRequest, TicketFlagList, TicketFlags, ticket_flags::Flag};
-use shop::{PgShop, Shop, policy::Policy, postgres::At, ticket::Tickets};
+use shop::{Shop, policy::Policy, ticket::Tickets};
 use sqlx::types::Json;
+use store::{At, PgShop};
 
 use self::checks::Finished;
 use crate::{Error, Quality, Result, request};

@@ -2,14 +2,18 @@
 
 use jiff::Timestamp;
 use prost::Message;
-use protocol::bus::TurnRecord;
-use protocol::v1::{ConversationHits, ConversationSearch, conversation_hits::Hit};
-use shop::postgres::At;
+use protocol::{
+    bus::TurnRecord,
+    v1::{ConversationHits, ConversationSearch, conversation_hits::Hit},
+};
 use sqlx::{Postgres, QueryBuilder};
+use store::At;
 
 use super::lines::{self, BATCH_SPAN, EACH_LINE, LINE_BITS};
-use crate::request::{self, printable};
-use crate::{Error, Quality, Result};
+use crate::{
+    Error, Quality, Result,
+    request::{self, printable},
+};
 
 const MAX_WORDS: usize = 8;
 

@@ -8,6 +8,7 @@ mod installation;
 mod items;
 mod ledger;
 mod obstacle;
+mod photo;
 mod quote;
 mod refund;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use self::{
     decision::Decision,
     ledger::Ledger,
     obstacle::Obstacle,
+    photo::{Photo, SAME_PICTURE_BITS},
     quote::Case,
     refund::{Refund, RefundPart},
     steps::{Action, Step, TicketState},

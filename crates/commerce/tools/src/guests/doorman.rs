@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use protocol::bus::{Command, Outcome};
 use service::{Agent, AgentError, Context, Outcomes, Task, tools::Gate};
-use shop::postgres::passes::{CODE_DIGITS, CODE_LIFETIME, PASS_LIFETIME, Verdict};
+use store::passes::{CODE_DIGITS, CODE_LIFETIME, PASS_LIFETIME, Verdict};
 use text::{Texts, context};
 
 use super::{AskForCode, FLOWS, ShowPass, TryCode, Wanted};

@@ -6,12 +6,10 @@ use protocol::GUEST_PREFIX;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Caller, Risk, Tool};
-use shop::{
-    Order,
-    postgres::{
-        At,
-        passes::{CodeRequest, Pass, Verdict},
-    },
+use shop::Order;
+use store::{
+    At,
+    passes::{CodeRequest, Pass, Verdict},
 };
 
 pub use self::doorman::Doorman;

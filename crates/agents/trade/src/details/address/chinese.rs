@@ -1,8 +1,7 @@
 //! Addresses that run from the province down to the room.
 
-use reading::pattern;
 use shop::Address;
-use text::is_han;
+use text::{is_han, pattern};
 
 use super::{AddressWords, PLACES, after_lead_in, captured, is_talk, opening, tidy, units};
 

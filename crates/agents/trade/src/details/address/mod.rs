@@ -9,10 +9,9 @@ mod western;
 
 use std::sync::LazyLock;
 
-use reading::{pattern, phrases::listed};
 use serde::Deserialize;
 use shop::Address;
-use text::is_han;
+use text::{is_han, pattern, phrases::listed};
 
 use self::units::Unit;
 pub use self::{

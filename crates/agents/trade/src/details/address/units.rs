@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use reading::{Regex, pattern};
 use shop::Address;
+use text::{Regex, pattern};
 
 use super::captured;
 

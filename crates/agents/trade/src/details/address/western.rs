@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use reading::{pattern, phrases::listed};
-use text::is_han;
+use text::{is_han, pattern, phrases::listed};
 
 use super::{AddressWords, PLACES, after_lead_in, is_talk, tidy, units};
 

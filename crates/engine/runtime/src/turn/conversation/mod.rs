@@ -11,10 +11,12 @@ use protocol::{
     bus::{Call, CallRecord, Command, Dialogue, Outcome, TurnRecord, command::Kind, flow::Wait},
     v1::{Reply, SendRequest},
 };
-use reading::yes::{Yes, plain_yes};
 use serde_json::json;
 use service::tools::operation;
-use text::Language;
+use text::{
+    Language,
+    yes::{Yes, plain_yes},
+};
 use tokio::sync::mpsc;
 
 use super::intake::remember;

@@ -1,0 +1,6 @@
+//! Reads a shopper's words against the shop: [`mention`] finds the product, [`pick`] the order or line, and
+//! [`wanted`] the variant and quantity.
+
+pub mod mention;
+pub mod pick;
+pub mod wanted;
