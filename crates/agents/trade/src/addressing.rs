@@ -1,5 +1,7 @@
 //! Getting an address that a carrier can deliver to, from words or from the form.
 
+use std::{collections::BTreeMap, ops::RangeInclusive};
+
 use protocol::{
     bus::{Command, Offer, Outcome},
     slots::FORM,
@@ -10,6 +12,7 @@ use serde_json::json;
 use service::Outcomes;
 use shop::Address;
 use text::{is_han, pattern};
+use tools::{memory, slots};
 
 use crate::{
     details::{self, AddressWords, in_fields, names_a_street, part_spoken_of, renumbered},
@@ -19,6 +22,7 @@ use crate::{
 
 /// The slot that holds the [`Draft`] between turns, as JSON.
 const DRAFT: &str = "address_draft";
+const PHONE_DIGITS: RangeInclusive<usize> = 7..=15;
 
 /// The address as it stands after everything that the shopper has said.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -72,25 +76,31 @@ impl Draft {
         self.address != self.old
     }
 
-    fn fill_in(&mut self, mut filled: Address) {
-        for (_, value) in filled.fields() {
-            *value = value.split_whitespace().collect::<Vec<_>>().join(" ");
+    /// A field that is left out stays as it is.
+    fn fill_in(&mut self, filled: BTreeMap<String, String>) {
+        for (name, field) in self.address.fields() {
+            if let Some(value) = filled.get(name) {
+                *field = value.split_whitespace().collect::<Vec<_>>().join(" ");
+            }
         }
         self.unplaced.clear();
-        self.has_no_postcode = filled.postcode.is_empty();
-        self.address = filled;
     }
 
     fn hear(&mut self, errand: &Errand<'_>, text: &str, asked: &str) {
         let words = AddressWords::read_as(text, asked == "place");
+        let order_id = errand
+            .slot(slots::ORDER)
+            .or(errand.recall(memory::LAST_ORDER));
+        let order_id = order_id.unwrap_or_default().trim_start_matches('#');
+        let edited = words.applied_to(&self.address);
+        let is_whole = !words.is_partial && words.is_all_in(text, &edited, &self.address, order_id);
         // In a checkout, a bare number is more likely about the goods.
         let is_about_it = errand.flow != "order.place" || self.is_changed();
         self.is_partial = false;
         match asked {
             _ if !words.given.line1.is_empty() => {
-                self.address = words.applied_to(&self.address);
+                (self.address, self.has_no_postcode) = (edited, false);
                 (self.unplaced, self.remark) = (words.unplaced, words.remark);
-                self.has_no_postcode = false;
             }
             "city" => {
                 let town = AddressWords::read_town(text);
@@ -99,20 +109,21 @@ impl Draft {
                     self.unplaced = town.unplaced;
                 }
             }
-            "postcode" => {
-                self.address.postcode = AddressWords::read_town(text).given.postcode;
-            }
-            "recipient" | "phone" if !words.shows_an_address() && !asks_for_another(text) => {
-                let name = details::bare_name(text).filter(|_| asked == "recipient");
-                if let Some(name) = name {
+            "postcode" => self.address.postcode = AddressWords::read_town(text).given.postcode,
+            "recipient" if !words.shows_an_address() && !asks_for_another(text) => {
+                if let Some(name) = details::bare_name(text) {
                     self.address.recipient = name.into();
                 }
             }
-            _ if words.is_partial => self.is_partial = words.shows_an_address() || is_about_it,
-            _ if words.shows_an_address() => self.address = words.applied_to(&self.address),
-            _ if is_about_it && !holds_the_order_number(errand, text) => {
-                let edited =
-                    Some(words.applied_to(&self.address)).filter(|new| *new != self.address);
+            "phone" if words.given.phone.is_empty() && is_a_phone(text) => {
+                self.address.phone = text.trim().into();
+            }
+            _ if words.shows_an_address() && is_whole => self.address = edited,
+            _ if words.shows_an_address() || words.is_partial && is_about_it => {
+                self.is_partial = true
+            }
+            _ if is_about_it && (order_id.is_empty() || !text.contains(order_id)) => {
+                let edited = Some(edited).filter(|edited| is_whole && *edited != self.address);
                 if let Some(new) = edited.or_else(|| renumbered(&self.address, text)) {
                     self.address = new;
                 }
@@ -142,6 +153,10 @@ impl Draft {
             };
             self.ask(errand, "postcode")?
                 .offer(vec![errand.offer("no_postcode", none.chosen())?])
+        } else if address.recipient.is_empty() && !self.old.recipient.is_empty() {
+            self.ask(errand, "recipient")?
+        } else if address.phone != self.old.phone && !is_a_phone(&address.phone) {
+            self.ask(errand, "phone")?
         } else {
             return Ok(());
         };
@@ -239,11 +254,9 @@ impl Draft {
     }
 }
 
-fn holds_the_order_number(errand: &Errand<'_>, text: &str) -> bool {
-    let order = errand
-        .slot(tools::slots::ORDER)
-        .or(errand.recall(tools::memory::LAST_ORDER));
-    order.is_some_and(|id| text.contains(id.trim_start_matches('#')))
+fn is_a_phone(text: &str) -> bool {
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    PHONE_DIGITS.contains(&digits) && !text.contains(char::is_alphabetic)
 }
 
 fn autocomplete(field: &str) -> &'static str {

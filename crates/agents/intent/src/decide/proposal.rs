@@ -9,7 +9,7 @@ use crate::clause::{Clause, Reader};
 use crate::context::Context;
 use crate::cues::Cue;
 use crate::labels::*;
-use crate::message::Message;
+use crate::message::{Message, Part};
 use crate::slots;
 
 /// A request less sure than this is more likely an unclear answer than a new subject.
@@ -23,19 +23,17 @@ pub async fn answer(reader: Reader<'_>, message: &Message, flow: &str) -> Option
         return Some(commands);
     }
     if asks_about_the_terms(reader, whole, flow) {
-        // "Yes, but who pays?" leaves it open whether the yes stands.
-        let stance = if whole.cues.opens_with_yes() {
-            Kind::Hedge
-        } else {
-            Kind::Inquire
-        };
         let question = request::start(reader, whole, POLICY);
-        return Some(vec![Command::of(stance), question]);
+        return Some(vec![
+            Command::of(stance_beside_a_question(message, flow)),
+            question,
+        ]);
     }
     if let Some(commands) = after_yes(reader, message, flow).await {
         return Some(commands);
     }
     let command = match kind_of(reader, whole, flow)? {
+        Kind::Correct if !asks_for_what_it_names(message, flow) => Command::of(Kind::Hedge),
         Kind::Correct => correction(reader, whole, flow),
         Kind::Fill => carrying(reader, Kind::Fill, whole, flow),
         kind => Command::of(kind),
@@ -117,6 +115,50 @@ fn asks_about_the_terms(reader: Reader<'_>, clause: &Clause, flow: &str) -> bool
     is_on_topic && !names_something_else(clause, reader.context)
 }
 
+/// Only a question and nothing else leaves a bare "ok" enough.
+fn stance_beside_a_question(message: &Message, flow: &str) -> Kind {
+    let (cues, parts) = (&message.whole.cues, &message.parts);
+    let declines = |part: &Part| part.clause.refuses(flow) || part.clause.intent == STOP;
+    if parts.last().is_some_and(declines) {
+        Kind::Decline
+    } else if cues.opens_with_yes()
+        || cues.any(&[Cue::Negation, Cue::Reservation])
+        || parts
+            .iter()
+            .any(|part| !part.clause.cues.has(Cue::Question))
+    {
+        Kind::Hedge
+    } else {
+        Kind::Inquire
+    }
+}
+
+/// Whether the errand should turn to a thing that the message names. "Keep the shirt" names one to spare it.
+fn asks_for_what_it_names(message: &Message, flow: &str) -> bool {
+    let whole = &message.whole;
+    if whole.things.is_empty() || !matches!(flow, CANCEL | RETURN | EXCHANGE | PRICE) {
+        return true;
+    }
+    let naming = [
+        Cue::Definite,
+        Cue::Points,
+        Cue::Polite,
+        Cue::Order,
+        Cue::Agree,
+        Cue::Correction,
+        Cue::Excludes,
+    ];
+    let asks = |clause: &Clause| {
+        let is_spared = clause.cues.any(&[Cue::Question, Cue::Forbids]) || clause.withdraws();
+        !clause.things.is_empty()
+            && !is_spared
+            && (clause.intent == CORRECTION && clause.cues.any(&[Cue::Correction, Cue::Excludes])
+                || clause.names_the_errand(flow)
+                || clause.cues.only_name(&clause.things, &naming))
+    };
+    message.clauses().any(asks)
+}
+
 /// In "the shirt stays, I meant the lamp", the thing that is not proposed is the one meant.
 fn correction(reader: Reader<'_>, clause: &Clause, flow: &str) -> Command {
     let mut command = carrying(reader, Kind::Correct, clause, flow);
@@ -147,7 +189,8 @@ fn kind_of(reader: Reader<'_>, clause: &Clause, flow: &str) -> Option<Kind> {
             .as_deref()
             .is_none_or(|reason| reason == "changed_mind");
     let refuses = matches!(intent, NO | NEGATION);
-    let counts = slots::of(clause, flow, reader.context.today).contains_key(QUANTITY);
+    let found = slots::of(clause, flow, reader.context.today);
+    let counts = found.contains_key(QUANTITY);
     Some(match intent {
         // "No, only one."
         YES | NO | HEDGE if counts && flow == RETURN => Kind::Fill,
@@ -155,6 +198,8 @@ fn kind_of(reader: Reader<'_>, clause: &Clause, flow: &str) -> Option<Kind> {
         _ if refuses && !names_something_else(clause, reader.context) && has_no_options(flow) => {
             Kind::Decline
         }
+        // "My mistake", with nothing to put in its place.
+        CORRECTION if has_no_options(flow) && found.is_empty() => Kind::Decline,
         _ if changes_the_terms(reader, clause, flow) => Kind::Correct,
         // "No, XL" is a no to one of the terms.
         NO if clause.probability(CORRECTION) > MIGHT_CORRECT_ABOVE => Kind::Correct,

@@ -2,7 +2,7 @@
 
 use protocol::bus::command::Kind;
 use protocol::bus::{Command, Question};
-use tools::slots::REASON;
+use tools::slots::{ORDER, REASON};
 
 use super::carrying;
 use crate::clause::{Clause, Reader};
@@ -40,7 +40,14 @@ pub fn answer(
     }
     Some(match kind_of(&message.whole, flow, question)? {
         Kind::Stop => Command::of(Kind::Stop),
-        kind => carrying(reader, kind, &message.whole, flow),
+        kind => {
+            let mut answer = carrying(reader, kind, &message.whole, flow);
+            // A tax number or a phone number may look like an order's.
+            if kind == Kind::Fill && question.free_text && question.slot != ORDER {
+                answer.slots.remove(ORDER);
+            }
+            answer
+        }
     })
 }
 
@@ -70,6 +77,8 @@ fn kind_of(clause: &Clause, flow: &str, question: &Question) -> Option<Kind> {
         }
         CORRECTION => Kind::Correct,
         _ if intent == flow && cues.any(&[Cue::Rejects, Cue::Excludes]) => Kind::Correct,
+        // "Dunno" is no town's name.
+        HEDGE if question.free_text && clause.confidence > least => return None,
         YES | NO | HEDGE | FRAGMENT | BACKGROUND => Kind::Fill,
         PROBLEM | COMPLAINT | RETURN | EXCHANGE
             if matches!(flow, RETURN | EXCHANGE)

@@ -91,7 +91,7 @@ pub fn bare_name(text: &str) -> Option<&str> {
         r"^(?:我叫|叫|写|(?i:it's|my name is) )?(\p{Han}{2,4}|\p{L}[\p{L}'.-]*(?: \p{L}[\p{L}'.-]*){0,2})$"
     );
     let reply = pattern!(r"(?i)^(yes|yeah|no|ok|okay|sure|what|why)\b|^[好是不对嗯行没可]");
-    captured(name, tidy(text)).filter(|name| !reply.is_match(name))
+    captured(name, tidy(text)).filter(|name| name.chars().count() > 1 && !reply.is_match(name))
 }
 
 /// The note itself, when the request carries one.

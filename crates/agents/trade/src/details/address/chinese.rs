@@ -9,6 +9,8 @@ const SURNAMES: &str = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高�
 const MAX_NAME_CHARS: usize = 4;
 
 pub fn read(text: &str, words: &mut AddressWords) {
+    // An address that is copied from a shop's app has labels, such as 所在地区：.
+    let text = &*pattern!(r"\p{Han}{2,4}(?:地区|地址)[:：]").replace_all(text, " ");
     let pieces = text.split(|c: char| c.is_whitespace() || ",，;；。!！?？".contains(c));
     let pieces: Vec<&str> = pieces.map(tidy).filter(|piece| !piece.is_empty()).collect();
     let start = pieces
@@ -24,6 +26,11 @@ pub fn read(text: &str, words: &mut AddressWords) {
     }
     let Some((first, mut after)) = from.split_first() else {
         words.units = units::chinese(text);
+        // Words before a building and its room name another estate.
+        words.is_partial = pieces
+            .iter()
+            .map(|piece| after_lead_in(piece))
+            .any(|piece| piece.starts_with(is_han) && units::chinese(piece).len() > 1);
         let postcode = pattern!(r"邮(?:政)?编码?\D{0,4}(\d{6})\b");
         words.given.postcode = captured(postcode, text).unwrap_or_default().into();
         return;
@@ -102,7 +109,9 @@ fn city(place: &str) -> Option<&str> {
     let bare = opening(&PLACES.cities, place).filter(|name| {
         let rest = &place[name.len()..];
         !rest.starts_with(['市', '县'])
-            && mark(rest).is_some_and(|at| rest[..at].chars().count() >= 2)
+            && mark(rest)
+                .or(rest.find(|c| !is_han(c)))
+                .is_some_and(|at| rest[..at].chars().count() >= 2)
     });
     bare.or(named.map(|found| found.as_str()))
 }
@@ -118,7 +127,8 @@ fn starts_a_place(piece: &str) -> bool {
     !is_talk(piece) && mark(piece).is_some_and(has_a_name)
         || [&PLACES.provinces, &PLACES.cities]
             .into_iter()
-            .any(|list| opening(list, piece) == Some(piece))
+            .filter_map(|list| opening(list, piece))
+            .any(|name| name == piece || piece.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// Whether a piece belongs to the place before it, as in "云栖路 18 号".
@@ -161,6 +171,12 @@ fn without_names<'a>(mut place: &'a str, words: &mut AddressWords) -> &'a str {
     match as_name(tail) {
         Some(name) if name == tail => words.unplaced.push(name.into()),
         Some(name) => words.name(name),
+        None if !words.given.phone.is_empty()
+            && words.given.recipient.is_empty()
+            && could_be_a_name(tail) =>
+        {
+            words.unplaced.push(tail.into())
+        }
         None => return place,
     }
     numbered
@@ -171,16 +187,17 @@ fn as_name(piece: &str) -> Option<&str> {
         .trim_start_matches(['收', '件', '货', '人'])
         .trim_end_matches('收');
     let length = name.chars().count();
-    let is_marked = name != piece
-        && length <= MAX_NAME_CHARS
-        && !is_talk(name)
-        && !piece.ends_with("代收")
-        && !piece.ends_with("签收");
+    let is_marked =
+        name != piece && !is_talk(name) && !piece.ends_with("代收") && !piece.ends_with("签收");
     let is_likely = length <= 3
         && name.starts_with(|c| SURNAMES.contains(c))
         && opening(&PLACES.cities, name) != Some(name)
         && opening(&PLACES.provinces, name) != Some(name);
-    let is_a_name =
-        length >= 2 && name.chars().all(is_han) && mark(name).is_none() && (is_marked || is_likely);
-    is_a_name.then_some(name)
+    (could_be_a_name(name) && (is_marked || is_likely)).then_some(name)
+}
+
+fn could_be_a_name(words: &str) -> bool {
+    (2..=MAX_NAME_CHARS).contains(&words.chars().count())
+        && words.chars().all(is_han)
+        && mark(words).is_none()
 }

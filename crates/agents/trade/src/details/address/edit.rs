@@ -36,10 +36,21 @@ impl AddressWords {
         if street.line1.starts_with(&town.line1) {
             town.line1.clear();
         }
+        // Typed with no comma, the street may have run on into the town.
+        let name = format!(" {}", town.city.to_ascii_lowercase());
+        let end = street
+            .line1
+            .to_ascii_lowercase()
+            .rfind(&name)
+            .filter(|at| street.line1[..*at].contains(' '));
+        let (line1, rest) = street.line1.split_at(end.unwrap_or(street.line1.len()));
+        if town.region.is_empty() {
+            town.region = rest.get(name.len()..).unwrap_or_default().trim().into();
+        }
         Address {
             recipient: street.recipient.clone(),
             phone: street.phone.clone(),
-            line1: town.line1.clone() + &street.line1,
+            line1: town.line1.clone() + line1,
             line2: street.line2.clone(),
             postcode: [&town.postcode, &street.postcode]
                 .into_iter()
@@ -95,7 +106,8 @@ fn elsewhere(old: &Address, given: &Address) -> Address {
     };
     let is_same_country = is_same_city
         || old.line1.contains(is_han) && new.line1.contains(is_han)
-        || is_alike(&old.postcode, &new.postcode) && old.region.len() == new.region.len();
+        || is_alike(&old.postcode, &new.postcode)
+            && (new.region.is_empty() || old.region.len() == new.region.len());
     if is_same_country && new.country.is_empty() {
         new.country.clone_from(&old.country);
     }

@@ -2,6 +2,8 @@
 
 mod chinese;
 mod edit;
+mod shapes;
+mod street;
 #[cfg(test)]
 mod tests;
 mod units;
@@ -55,7 +57,7 @@ impl AddressWords {
             r"(?i)(?:(?:联系)?(?:电话|手机)(?:号码?)?|\b(?:phone|tel|mobile)(?: number)?)?(?:改成|改为|换成|是|\sis|\sto)?[\s:：]*(\+\d[\d -]{8,16}\d|\b(?:1\d{2}[ -]?\d{4}[ -]?\d{4}|0\d{2,4}[ -]?\d{3,4} ?\d{3,4}|\d{3}[ -]?\d{3}[ -]?\d{4})\b)"
         );
         let recipients = pattern!(
-            r"(?:收件人|收货人|联系人|姓名|名字)(?:姓名|名字)?(?:改成|改为|换成|是|写|叫)[\s:：]*(?:[我他她]\p{Han}{1,3}[\s,，]+)?([\p{Han}A-Za-z·]{2,10})|(?:收件人|收货人|联系人|姓名)[\s:：]+([\p{Han}A-Za-z·]{2,10})|(?i:\b(?:recipient|name|attn)(?: name)?(?: on [\w ]+?)?(?: is| to| should be|:)?)\s+(\p{Lu}[\p{L}'-]+(?: \p{Lu}[\p{L}'-]+){0,2})"
+            r"(?:收件人|收货人|联系人|姓名|名字)(?:姓名|名字)?(?:改成|改为|换成|是|写|叫)[\s:：]*(?:[我他她]\p{Han}{1,3}[\s,，]+)?([\p{Han}A-Za-z·]{2,10})|(?:收件人|收货人|联系人|姓名)[\s:：]+([\p{Han}A-Za-z·]{2,10})|(?i:\b(?:recipient|name|attn)(?: name)?(?: o[nf] [\w# ]+?)?(?: is| to| should be|:)?)\s+(\p{Lu}[\p{L}'-]+(?: \p{Lu}[\p{L}'-]+){0,2})"
         );
         // A courier cannot ask for "my mother".
         let relation =
@@ -76,6 +78,23 @@ impl AddressWords {
             western::read(&rest, is_asked_for, &mut words);
         }
         words
+    }
+
+    /// Whether every number in `text` is accounted for, so that no room or flat has been dropped.
+    pub fn is_all_in(&self, text: &str, address: &Address, old: &Address, order_id: &str) -> bool {
+        let known = format!(
+            "{address} {old} {} {}",
+            self.remark,
+            self.unplaced.join(" ")
+        );
+        let known: Vec<&str> = numbers(&known).collect();
+        let is_known = |number: &str| {
+            known.contains(&number)
+                || [&*address.postcode, &self.given.phone, order_id]
+                    .iter()
+                    .any(|id| id.contains(number))
+        };
+        numbers(text).all(is_known)
     }
 
     /// An answer to the question of which town a street is in.
@@ -136,9 +155,14 @@ fn after_lead_in(piece: &str) -> &str {
 /// Whether the words are said to somebody, and so are no name of a person or a place.
 fn is_talk(piece: &str) -> bool {
     let talk = pattern!(
-        r"(?i)[我你请帮吗]|麻烦|尽快|订单|地址|\b(?:i|my|you|it|please|order|can|and|address)\b"
+        r"(?i)[我你请帮吗]|麻烦|尽快|订单|地址|\b(?:i|my|you|it|please|order|can|and|not|from|address)\b"
     );
     talk.is_match(piece)
+}
+
+fn numbers(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_digit())
+        .filter(|digits| !digits.is_empty())
 }
 
 /// The longest of the listed names that `text` starts with.

@@ -7,6 +7,9 @@ use text::{Regex, pattern};
 
 use super::captured;
 
+/// A longer message with two numbers is more likely another address.
+const MAX_CORRECTION_BYTES: usize = 48;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
     House,
@@ -62,12 +65,12 @@ fn chinese_units() -> &'static Regex {
 
 fn english_units() -> &'static Regex {
     pattern!(
-        r"\b((?i:apartment|apt|flat|unit|suite|ste|room|rm|floor|building|bldg|block))\b\.?(?: number| no\.?)?(?: is| to| should be)? ?#?(\d{1,5}[A-Za-z]?|[A-H]\d{0,4})\b"
+        r"\b((?i:apartment|apt|flat|unit|suite|ste|room|rm|floor|building|bldg|block))\b\.?(?: number| no\.?)?(?: is| to| should be)? ?#?(\d{1,5}[A-Za-z]?(?:/\d)?|[A-H]\d{0,4})\b"
     )
 }
 
 fn in_chinese(text: &str) -> impl Iterator<Item = Found> {
-    chinese_units().captures_iter(text).filter_map(|found| {
+    let named = chinese_units().captures_iter(text).filter_map(|found| {
         let kind = match &found[2] {
             "号" => Kind::House,
             "单元" => Kind::Entrance,
@@ -79,7 +82,18 @@ fn in_chinese(text: &str) -> impl Iterator<Item = Found> {
             Unit::new(kind, &found[1], found[0].into()),
             found.get(1)?.range(),
         ))
-    })
+    });
+    named.chain(bare_room(text))
+}
+
+/// The 402 of 3栋402.
+fn bare_room(text: &str) -> Option<Found> {
+    let rest = text[chinese_units().find_iter(text).last()?.end()..].trim_start();
+    let digits = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+    let room = Unit::new(Kind::Room, digits, format!("{digits}室"));
+    (2..=5)
+        .contains(&digits.len())
+        .then(|| (room, text::range_in(text, digits)))
 }
 
 fn in_english(text: &str) -> impl Iterator<Item = Found> {
@@ -139,7 +153,11 @@ pub fn renumbered(address: &Address, text: &str) -> Option<Address> {
         r"(?i)(?:^|错|不对|是|改成|\b(?:meant|sorry|oops|is|it'?s|should be)\b\D{0,8}?)\W{0,2}(\d{1,5})\D{0,6}$"
     );
     let mut meant = old.iter().filter(|at| match (&wrong[..], &new[..]) {
-        ([wrong], [_]) => written(at) == *wrong,
+        ([wrong], [new]) => {
+            written(at) == *wrong
+                && new.len() <= wrong.len() + 1
+                && text.len() <= MAX_CORRECTION_BYTES
+        }
         ([], [new]) => {
             captured(corrects, text).is_some() && (old.len() == 1 || written(at).len() == new.len())
         }
