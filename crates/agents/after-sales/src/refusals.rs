@@ -88,7 +88,12 @@ impl Errand<'_> {
             (OrderStatus::Cancelled, _) => Outcome::done(say("not_here.cancelled")?)
                 .offer(vec![self.offer("refund_status", start("refund.status"))?]),
             (_, TicketKind::Return) if found.order.is_open() => {
-                Outcome::done(say("not_here.cancel_instead")?).then(start("order.cancel"))
+                let mut cancel = start("order.cancel");
+                if self.units(found, None).is_some() {
+                    let thing = self.task.slot(slots::THING).unwrap_or_default();
+                    cancel = cancel.with(slots::THING, thing).with_text(self.words());
+                }
+                Outcome::done(say("not_here.cancel_instead")?).then(cancel)
             }
             (_, TicketKind::Exchange) if found.order.is_open() => {
                 let change = start("order.change")

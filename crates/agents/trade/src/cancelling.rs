@@ -1,8 +1,11 @@
 //! Cancelling an order, or one item of it.
 
-use matching::pick::{self, Mention, Pick};
+use matching::{
+    pick::{self, Mention, Pick},
+    wanted::{self, Units},
+};
 use serde_json::json;
-use shop::{ItemChange, Order, OrderChange};
+use shop::{ItemChange, Line, Order, OrderChange};
 use text::pattern;
 use tools::slots;
 
@@ -53,7 +56,7 @@ fn also_named<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Option<&'a Order>
     }
 }
 
-/// Naming one of several items cancels that item alone.
+/// Naming one of several items cancels that item alone, and a plain count only that many of it.
 fn change(errand: &Errand<'_>, order: &Order) -> OrderChange {
     let words = errand.words();
     // "Cancel the whole order" does not outlast a later "just the backpack".
@@ -64,13 +67,23 @@ fn change(errand: &Errand<'_>, order: &Order) -> OrderChange {
     let whole =
         pattern!(r"(?i)整|全|都|那[一个笔]?订?单|的订单|whole|entire|everything|order with")
             .is_match(naming.unwrap_or(&words));
-    let names_an_item = errand.slot(slots::THING).is_some() && order.sale.lines.len() > 1 && !whole;
+    let names_an_item = !thing.is_empty() && !whole;
+    let left = |line: &Line| {
+        let said = errand
+            .messages()
+            .rev()
+            .find_map(|text| wanted::units(text, &line.item));
+        match said {
+            Some(Units::Plain(units) | Units::Fewer(units)) => line.quantity.saturating_sub(units),
+            _ => 0,
+        }
+    };
     match orders::line_named(errand, order) {
-        Some(line) if names_an_item => {
+        Some(line) if names_an_item && (order.sale.lines.len() > 1 || left(line) > 0) => {
             let changes = vec![ItemChange {
                 line: line.number,
                 variant_id: line.item.variant_id.clone(),
-                quantity: 0,
+                quantity: left(line),
             }];
             OrderChange::Items {
                 changes,

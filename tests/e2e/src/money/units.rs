@@ -61,6 +61,23 @@ async fn three_shirts_are_never_all_taken_for_granted() {
         assert_eq!(asked, (&json!(kind), &json!(units)), "{messages:?}");
     }
 
+    for (words, order) in ["cancel one of the t-shirts", "T恤退1件"]
+        .into_iter()
+        .zip(9200..)
+    {
+        let file = format!(
+            "Order,Customer ID,Date,SKU,Quantity,Price\n{order},c{order},{},everyday-tee-white-m,3,89",
+            days_ago(1)
+        );
+        import(shop, "orders", file.as_bytes(), &[]);
+        let (buyer, order) = (
+            shop.signed_in(&format!("c{order}")).await,
+            order.to_string(),
+        );
+        let id = ask(shop, &buyer, words, &order).await;
+        assert_eq!(shown(shop, &id).await, 8_900, "{words}");
+    }
+
     let buyer = bought(shop, "9100", &[("everyday-tee-white-m", 3)]).await;
     let question = buyer.say("I want to return the t-shirts").await;
     let tap = SendRequest {
