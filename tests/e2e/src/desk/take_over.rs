@@ -160,7 +160,10 @@ async fn a_large_refund_goes_from_hand_off_to_payment(shop: &Shop, mei: &Member,
     for step in ["approve", "receive"] {
         let path = format!("tickets/{id}/{step}");
         assert_eq!(mei.post(&path, json!({})).await.0, 403);
-        join_all(approvers.iter().map(|one| one.ok(&path, json!({})))).await;
+        let answers = join_all(approvers.iter().map(|one| one.post(&path, json!({})))).await;
+        let mut statuses = Vec::from_iter(answers.iter().map(|(status, _)| *status));
+        statuses.sort_unstable();
+        assert_eq!(statuses, [200, 409], "{answers:?}");
     }
     for words in ["已通过审核", "已收到", "已退款 ¥8,999"] {
         let news = events.next("news").await;
