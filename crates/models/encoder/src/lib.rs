@@ -4,21 +4,24 @@
 //! loaded every call returns [`Error::NotReady`], and the caller serves without vectors.
 
 mod bert;
+mod download;
 mod error;
 mod handle;
 mod hub;
 mod kernels;
 mod model;
+mod settings;
 mod tokenizer;
 mod weights;
 mod worker;
 
-pub use encoder_settings::{DEFAULT_MODEL, Settings};
+pub use download::above_progress;
 pub use error::{Error, LoadError};
 pub use handle::Encoder;
 pub use hub::{is_on_disk, locate};
 pub use model::{Encoding, Model, Role};
 use rten_simd::{Isa, SimdOp};
+pub use settings::{DEFAULT_MODEL, Settings};
 
 /// The cosine of two unit vectors.
 #[inline(always)]

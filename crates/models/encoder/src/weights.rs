@@ -6,25 +6,17 @@ use std::ops::Range;
 use std::path::Path;
 
 use memmap2::Mmap;
-use serde::Deserialize;
+use safetensors::{Dtype, SafeTensors, tensor::TensorInfo};
 
 use crate::LoadError;
 
 pub struct Weights {
     file: Mmap,
     data_start: usize,
-    entries: HashMap<String, Entry>,
+    tensors: HashMap<String, TensorInfo>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Entry {
-    dtype: String,
-    shape: Vec<usize>,
-    data_offsets: [usize; 2],
-}
-
-/// A tensor's place in the file, checked to be inside it.
+/// A tensor's place in the file.
 pub struct Tensor {
     bytes: Range<usize>,
     value_size: usize,
@@ -35,57 +27,42 @@ impl Weights {
         let file = File::open(path).map_err(LoadError::file(path))?;
         // SAFETY: model files are replaced by renaming and never written in place.
         let file = unsafe { Mmap::map(&file) }.map_err(LoadError::file(path))?;
-        let header = file
-            .split_first_chunk()
-            .and_then(|(length, rest)| rest.get(..u64::from_le_bytes(*length) as usize))
-            .ok_or_else(|| LoadError::file(path)("not a safetensors file"))?;
-        let entries: HashMap<String, Entry> =
-            serde_json::from_slice(header).map_err(LoadError::file(path))?;
-        let entries = entries.into_iter().map(|(name, entry)| {
+        let (_, header) = SafeTensors::read_metadata(&file)
+            .map_err(|error| format!("not a whole safetensors file ({error})"))
+            .map_err(LoadError::file(path))?;
+        let tensors = header.tensors().into_iter().map(|(name, tensor)| {
             let bare = name
                 .trim_start_matches("bert.")
                 .trim_start_matches("roberta.");
-            (bare.to_owned(), entry)
+            (bare.to_owned(), tensor.clone())
         });
         Ok(Self {
-            data_start: 8 + header.len(),
-            entries: entries.collect(),
+            data_start: file.len() - header.data_len(),
+            tensors: tensors.collect(),
             file,
         })
     }
 
     pub fn find(&self, name: &str, shape: &[usize]) -> Result<Tensor, LoadError> {
         let unsupported = |fault: &str| LoadError::Unsupported(format!("tensor {name} {fault}"));
-        let entry = self
-            .entries
+        let tensor = self
+            .tensors
             .get(name)
             .ok_or_else(|| unsupported("is missing"))?;
-        if entry.shape != shape {
+        if tensor.shape != shape {
             return Err(unsupported(&format!(
                 "has the shape {:?}, not {shape:?}",
-                entry.shape
+                tensor.shape
             )));
         }
-        let value_size = match entry.dtype.as_str() {
-            "F32" => 4,
-            "F16" => 2,
+        let value_size = match tensor.dtype {
+            Dtype::F32 => 4,
+            Dtype::F16 => 2,
             other => return Err(unsupported(&format!("is {other}, not F32 or F16"))),
         };
-        let [start, end] = entry
-            .data_offsets
-            .map(|offset| offset.saturating_add(self.data_start));
-        let size = shape
-            .iter()
-            .fold(value_size, |size: usize, &side| size.saturating_mul(side));
-        if self
-            .file
-            .get(start..end)
-            .is_none_or(|bytes| bytes.len() != size)
-        {
-            return Err(unsupported("is cut short"));
-        }
+        let (start, end) = tensor.data_offsets;
         Ok(Tensor {
-            bytes: start..end,
+            bytes: self.data_start + start..self.data_start + end,
             value_size,
         })
     }
@@ -131,18 +108,24 @@ mod tests {
     #[test]
     fn reads_half_precision_and_names_what_is_wrong() {
         let header = r#"{"bert.a":{"dtype":"F16","shape":[3],"data_offsets":[0,6]},
-            "b":{"dtype":"F32","shape":[2],"data_offsets":[6,14]}}"#;
+            "b":{"dtype":"U8","shape":[2],"data_offsets":[6,8]}}"#;
         let length = (header.len() as u64).to_le_bytes();
         let file = tempfile::NamedTempFile::new().unwrap();
-        let values = [0x00, 0x3c, 0x00, 0xc1, 0x01, 0x00];
-        std::fs::write(&file, [&length, header.as_bytes(), &values].concat()).unwrap();
+        let values = [0x00, 0x3c, 0x00, 0xc1, 0x01, 0x00, 7, 7];
+        let whole = [&length, header.as_bytes(), &values].concat();
+        for cut in 0..whole.len() {
+            std::fs::write(&file, &whole[..cut]).unwrap();
+            let error = Weights::open(file.path()).err().unwrap();
+            assert!(error.to_string().contains("not a whole safetensors file"));
+        }
+        std::fs::write(&file, whole).unwrap();
 
         let weights = Weights::open(file.path()).unwrap();
         assert_eq!(
             weights.read("a", &[3]).unwrap(),
             [1.0, -2.5, 2f32.powi(-24)]
         );
-        for (name, fault) in [("a", "shape"), ("b", "cut short"), ("c", "missing")] {
+        for (name, fault) in [("a", "shape"), ("b", "is U8"), ("c", "missing")] {
             assert!(
                 weights
                     .read(name, &[2])

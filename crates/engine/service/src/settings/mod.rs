@@ -157,7 +157,7 @@ pub struct Settings {
     pub demo: bool,
 
     #[command(flatten)]
-    pub encoder: encoder_settings::Settings,
+    pub encoder: encoder::Settings,
     #[command(flatten)]
     pub llm: llm::Settings,
     /// The language-model provider's API key.

@@ -1,4 +1,4 @@
-//! The encoder's settings. Every service checks them, and only some link the encoder.
+//! The encoder's settings.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
