@@ -21,10 +21,7 @@ use protocol::{
     ErrorCode,
     bus::{Call, CallRecord, Envelope, Outcome, envelope::Kind},
 };
-use service::{
-    Context, Settings,
-    telemetry::{Span, SpanKind, Trace},
-};
+use service::{Context, Settings, telemetry};
 use tokio::time::{Instant, timeout_at};
 
 pub use self::trial::{Tally, Trial};
@@ -48,17 +45,15 @@ pub struct Bus {
 /// What all of a turn's calls share.
 #[derive(Clone, Copy)]
 pub struct Errand {
-    pub trace: Trace,
     pub deadline: Instant,
     /// A crowded agent refuses a call that it would not finish by then. `None` once the turn has begun to act.
     pub due: Option<Instant>,
 }
 
 impl Errand {
-    pub fn new(trace: Trace, settings: &Settings) -> Self {
+    pub fn new(settings: &Settings) -> Self {
         let now = Instant::now();
         Self {
-            trace,
             deadline: now + settings.turn_timeout,
             due: Some(now + settings.agent_timeout * 2 / 3),
         }
@@ -103,9 +98,13 @@ impl Bus {
         show: impl Fn(String) + Sync,
     ) -> (Result<Outcome, ErrorCode>, CallRecord) {
         let started = Instant::now();
-        let mut span = Span::start("call", SpanKind::Client, errand.trace)
-            .about("call", agent)
-            .with("messaging.system", "nats");
+        let span = tracing::info_span!(
+            "call",
+            otel.name = format_args!("call {agent}"),
+            otel.kind = "client",
+            messaging.system = "nats",
+            floorwalker.candidate = tracing::field::Empty,
+        );
         let link = self.links.get(agent);
         let usable = link.filter(|link| !link.is_held());
         let trial = usable.and_then(|link| lock(&link.trial).clone());
@@ -127,7 +126,7 @@ impl Bus {
             patience: due.map_or(0, |due| {
                 (due - started).max(self.timeout / 6).as_millis() as u32
             }),
-            traceparent: span.trace().traceparent(),
+            traceparent: telemetry::traceparent(&span),
             kind: Some(Kind::Call(Box::new(call))),
         };
         let mut record = CallRecord {
@@ -154,7 +153,7 @@ impl Bus {
             route.record(error, started.into());
             if error != Some(ErrorCode::AgentUnavailable) {
                 if route.name != agent {
-                    span.set("floorwalker.candidate", &route.name);
+                    span.record("floorwalker.candidate", &route.name);
                     record.candidate = route.name.clone();
                 }
                 break;
@@ -165,7 +164,7 @@ impl Bus {
         }
         record.result = result
             .as_ref()
-            .inspect_err(|code| span.fail(code))
+            .inspect_err(|code| telemetry::fail(&span, code))
             .map_or_else(ToString::to_string, |outcome| outcome.name.clone());
         record.micros = started.elapsed().as_micros() as u32;
         if let Some(link) = link {

@@ -12,7 +12,7 @@ use protocol::{
     bus::{Dialogue, TurnRecord, flow::Wait},
     v1::{Reply, SendRequest},
 };
-use service::telemetry::{Span, SpanKind, Trace};
+use service::telemetry::{self, Trace};
 use tokio::{sync::mpsc, task::JoinHandle, time::Instant};
 
 use self::conversation::Conversation;
@@ -50,13 +50,16 @@ impl Runtime {
         self.access.count_call(&shopper)?;
         let (runtime, place) = (self.clone(), self.recorder.reserve()?);
         Ok(RunningTurn(self.turns.spawn(async move {
-            let caller = Trace::continuing(shopper.traceparent.as_deref());
-            let mut span = Span::start("turn", SpanKind::Server, caller);
-            let turn = runtime.take_turn(shopper, request, parts, place, pass, span.trace());
-            let reply = span.around(Box::pin(turn)).await;
+            let span = tracing::info_span!("turn", otel.kind = "server");
+            let trace = Trace::join(&span, shopper.traceparent.as_deref());
+            let turn = runtime.take_turn(shopper, request, parts, place, pass);
+            let reply = trace.around(Box::pin(turn)).await;
             match &reply {
-                Ok(reply) => reply.error_code.iter().for_each(|code| span.fail(code)),
-                Err(error) => span.fail(error.error_code),
+                Ok(reply) => reply
+                    .error_code
+                    .iter()
+                    .for_each(|code| telemetry::fail(&span, code)),
+                Err(error) => telemetry::fail(&span, error.error_code),
             }
             reply
         })))
@@ -87,7 +90,6 @@ impl Runtime {
         parts: Option<mpsc::Sender<String>>,
         place: Place,
         pass: Pass,
-        trace: Trace,
     ) -> Result<Reply, ApiError> {
         let key = SessionKey::new(&shopper.id, &request.session_id);
         let span = redis_span("begin");
@@ -115,7 +117,7 @@ impl Runtime {
             _ => lease.answered.saturating_sub(shopper.unseen),
         };
         let (started, at) = (Instant::now(), Timestamp::now().as_millisecond());
-        let errand = Errand::new(trace, &self.context.settings);
+        let errand = Errand::new(&self.context.settings);
         let conversation = Conversation::new(self, &shopper, &request, at, errand, parts);
         let conversed = tokio::select! {
             biased;
@@ -148,7 +150,7 @@ impl Runtime {
             request: Some(request),
             at,
             micros: started.elapsed().as_micros() as u32,
-            trace_id: trace.id(),
+            trace_id: telemetry::trace_id().unwrap_or_default(),
             answered: lease.answered,
             ..record
         };
@@ -157,8 +159,11 @@ impl Runtime {
     }
 }
 
-fn redis_span(script: &str) -> Span {
-    Span::child("redis", SpanKind::Client)
-        .about("redis", script)
-        .with("db.system.name", "redis")
+fn redis_span(script: &str) -> tracing::Span {
+    tracing::info_span!(
+        "redis",
+        otel.name = format_args!("redis {script}"),
+        otel.kind = "client",
+        db.system.name = "redis",
+    )
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use super::Task;
-use crate::telemetry::{Span, SpanKind};
+use crate::telemetry;
 
 impl Task {
     /// Check this before gathering what only a prompt needs.
@@ -17,18 +17,16 @@ impl Task {
     /// The model's answer, if it is in time, within budget and of the right shape.
     pub async fn ask_model<T: JsonSchema + DeserializeOwned>(&self, prompt: &Prompt) -> Option<T> {
         let llm = self.llm.as_ref()?;
-        let mut span = self.wait_for_model("json");
+        let span = self.wait_for_model("json");
         let answer = llm.ask(prompt, &self.allowance).await;
-        answer
-            .inspect_err(|error| self.report(error, &mut span))
-            .ok()
+        answer.inspect_err(|error| self.report(error, &span)).ok()
     }
 
     /// Streams the model's sentences for as long as `facts` support them, and returns them with
     /// `answer` after. So the model can add to a right answer and never takes it away.
     pub async fn introduce(&self, prompt: &Prompt, facts: &Facts, answer: String) -> String {
         let Some(llm) = &self.llm else { return answer };
-        let mut span = self.wait_for_model("text");
+        let span = self.wait_for_model("text");
         let mut said = String::new();
         let streamed = async {
             let mut sentences = llm.write(prompt, facts, &self.allowance).await?;
@@ -40,7 +38,7 @@ impl Task {
         };
         streamed
             .await
-            .unwrap_or_else(|error| self.report(&error, &mut span));
+            .unwrap_or_else(|error| self.report(&error, &span));
         let gap = if said.is_empty() || said.ends_with('\n') {
             ""
         } else {
@@ -50,13 +48,13 @@ impl Task {
     }
 
     /// A slow model must not look like an overloaded agent.
-    fn wait_for_model(&self, output: &str) -> Span {
+    fn wait_for_model(&self, output: &str) -> tracing::Span {
         self.step_aside();
-        Span::child("model", SpanKind::Client).with("gen_ai.output.type", output)
+        tracing::info_span!("model", otel.kind = "client", "gen_ai.output.type" = output)
     }
 
-    fn report(&self, error: &Error, span: &mut Span) {
-        span.fail("answered without the model");
+    fn report(&self, error: &Error, span: &tracing::Span) {
+        telemetry::fail(span, "answered without the model");
         // These repeat on every turn while they last.
         if matches!(error, Error::Paused | Error::OverBudget(_)) {
             tracing::debug!(flow = self.flow, "answering without the model: {error}");

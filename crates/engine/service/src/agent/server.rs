@@ -26,7 +26,7 @@ use crate::{
     Context,
     leaving::{leave, round_trip},
     telemetry::{
-        Span, SpanKind, Trace,
+        self, Trace,
         metrics::{Counter, METRICS, series},
     },
 };
@@ -180,11 +180,14 @@ impl<A: Agent> Server<A> {
             Some(_) => ("act", Task::live(*call)),
             None => ("replay", Task::replay(*call)),
         };
-        let parent = Trace::continuing(Some(&envelope.traceparent));
-        let mut span = Span::start(verb, SpanKind::Server, parent)
-            .about(verb, self.name)
-            .with("floorwalker.flow", &task.flow)
-            .with("floorwalker.action", &task.action);
+        let span = tracing::info_span!(
+            "act",
+            otel.name = format_args!("{verb} {}", self.name),
+            otel.kind = "server",
+            floorwalker.flow = task.flow,
+            floorwalker.action = task.action,
+        );
+        let trace = Trace::join(&span, Some(&envelope.traceparent));
         let patience = match envelope.patience {
             0 => self.longest_call,
             millis => Duration::from_millis(millis.into()),
@@ -197,12 +200,12 @@ impl<A: Agent> Server<A> {
                 tokio::task::yield_now().await;
                 (task.llm, task.answerer) = (self.llm.clone(), answerer);
                 task.seat = Some(seat).into();
-                span.around(Box::pin(self.perform(&task))).await
+                trace.around(Box::pin(self.perform(&task))).await
             }
             None => failure(ErrorCode::Overloaded, "the call would be answered too late"),
         };
         if let Kind::Failure(failure) = &kind {
-            span.fail(&failure.code);
+            telemetry::fail(&span, &failure.code);
         }
         kind
     }

@@ -1,67 +1,78 @@
-//! A log line: the event's fields with personal data masked, and the trace that it happened in.
+//! What `tracing-subscriber` cannot put in a log line by itself: fields with personal data masked, and the trace's id.
 
 use std::fmt;
 
-use jiff::Timestamp;
+use jiff::{Timestamp, ZonedDateTime};
 use serde_json::{Map, Value};
 use tracing::{
     Event, Subscriber,
     field::{Field, Visit},
 };
 use tracing_subscriber::{
-    fmt::{FmtContext, FormatEvent, FormatFields, format::Writer},
+    Layer,
+    field::RecordFields,
+    fmt::{FmtContext, FormatEvent, FormatFields, MakeWriter, format::Writer, layer},
     registry::LookupSpan,
 };
 
-use super::Trace;
+use super::trace_id;
 
-pub struct Format {
-    pub json: bool,
-}
-
-impl<S, N> FormatEvent<S, N> for Format
+/// Plain lines for a person, or else a JSON object a line.
+pub fn lines<S, W>(for_a_person: bool, writer: W) -> Box<dyn Layer<S> + Send + Sync>
 where
     S: Subscriber + for<'a> LookupSpan<'a>,
-    N: for<'a> FormatFields<'a> + 'static,
+    W: for<'a> MakeWriter<'a> + Send + Sync + 'static,
 {
-    fn format_event(
-        &self,
-        _: &FmtContext<'_, S, N>,
-        mut line: Writer<'_>,
-        event: &Event<'_>,
-    ) -> fmt::Result {
+    let lines = layer().with_writer(writer).fmt_fields(Plain);
+    if !for_a_person {
+        return lines.event_format(Json).boxed();
+    }
+    let clock: fn(&mut Writer<'_>) -> fmt::Result =
+        |line| write!(line, "{}", ZonedDateTime::now().strftime("%T"));
+    lines.with_timer(clock).with_target(false).boxed()
+}
+
+struct Plain;
+
+impl<'w> FormatFields<'w> for Plain {
+    fn format_fields<R: RecordFields>(&self, mut line: Writer<'w>, event: R) -> fmt::Result {
         let Fields(mut fields) = Fields::of(event);
-        if let Some(trace) = Trace::current() {
-            fields.insert("trace_id".into(), trace.id().into());
-        }
-        let (now, level) = (format!("{:.3}", Timestamp::now()), event.metadata().level());
-        if self.json {
-            fields.insert("timestamp".into(), now.into());
-            fields.insert("level".into(), level.as_str().into());
-            fields.insert("target".into(), event.metadata().target().into());
-            return writeln!(line, "{}", Value::Object(fields));
-        }
         let message = fields.remove("message").unwrap_or_default();
         // A terminal would obey control characters.
         let message = message.as_str().unwrap_or_default();
-        write!(
-            line,
-            "{now} {level:>5} {}",
-            message.replace(char::is_control, " ")
-        )?;
-        for (name, value) in fields {
-            write!(line, " {name}={value}")?;
-        }
-        writeln!(line)
+        line.write_str(&message.replace(char::is_control, " "))?;
+        fields
+            .iter()
+            .try_for_each(|(name, value)| write!(line, " {name}={value}"))
+    }
+}
+
+struct Json;
+
+impl<S: Subscriber + for<'a> LookupSpan<'a>> FormatEvent<S, Plain> for Json {
+    fn format_event(
+        &self,
+        _: &FmtContext<'_, S, Plain>,
+        mut line: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        let (Fields(mut fields), site) = (Fields::of(event), event.metadata());
+        let now = format!("{:.3}", Timestamp::now());
+        fields.insert("timestamp".into(), now.into());
+        fields.insert("level".into(), site.level().as_str().into());
+        fields.insert("target".into(), site.target().into());
+        writeln!(line, "{}", Value::Object(fields))
     }
 }
 
 pub struct Fields(pub Map<String, Value>);
 
 impl Fields {
-    pub fn of(event: &Event<'_>) -> Self {
+    pub fn of(event: impl RecordFields) -> Self {
         let mut fields = Self(Map::new());
         event.record(&mut fields);
+        let trace = trace_id().map(|id| ("trace_id".into(), id.into()));
+        fields.0.extend(trace);
         fields
     }
 
@@ -89,34 +100,5 @@ impl Visit for Fields {
 
     fn record_f64(&mut self, field: &Field, value: f64) {
         self.set(field, value);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::{fs, sync::Arc};
-
-    use super::*;
-    use crate::telemetry::{Span, SpanKind};
-
-    #[tokio::test]
-    async fn a_line_is_json_with_the_trace_and_without_personal_data() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let logger = tracing_subscriber::fmt()
-            .event_format(Format { json: true })
-            .with_writer(Arc::new(file.reopen().unwrap()));
-        let _logging = tracing::subscriber::set_default(logger.finish());
-        let span = Span::start("turn", SpanKind::Server, Trace::continuing(None));
-        span.around(async {
-            tracing::warn!(to = "li@example.com", tries = 2, "call\n13812345678")
-        })
-        .await;
-        let line: Value = serde_json::from_slice(&fs::read(file.path()).unwrap()).unwrap();
-        assert_eq!(line["trace_id"], span.trace().id());
-        assert_eq!(line["message"], "call\n[phone]");
-        assert_eq!(
-            (&line["to"], &line["tries"]),
-            (&"[email]".into(), &2.into())
-        );
     }
 }

@@ -1,38 +1,68 @@
 //! Logs, traces and metrics.
 
+mod export;
 mod logs;
 pub mod metrics;
-mod spans;
+#[cfg(test)]
+mod tests;
+mod trace;
 
-use std::io::{IsTerminal, stderr};
+use std::io::{self, IsTerminal, Write, stderr};
 
-pub use opentelemetry::trace::SpanKind;
-use tracing::Level;
+pub use encoder::above_progress;
+use opentelemetry_sdk::trace::SdkTracer;
+use tracing::{Dispatch, Level};
 use tracing_subscriber::{
-    Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt,
+    Layer, Registry,
+    filter::{FilterExt, Targets, filter_fn},
+    layer::SubscriberExt,
+    registry,
+    util::SubscriberInitExt,
 };
 
-pub use self::spans::{Span, Trace, flush};
+pub use self::{
+    export::flush,
+    trace::{Trace, fail, trace_id, traceparent},
+};
 use crate::Settings;
 
 const CHATTY_LIBRARIES: [&str; 4] = ["async_nats", "sqlx", "h2", "hyper_util"];
 
 /// Logs to standard error, in plain lines on a terminal and JSON elsewhere. Exports spans if OTLP has an endpoint.
 pub fn start(settings: &Settings) -> anyhow::Result<()> {
-    let quieter = settings.log_level.min(Level::WARN);
-    let levels = Targets::new()
-        .with_default(settings.log_level)
-        .with_targets(CHATTY_LIBRARIES.map(|name| (name, quieter)));
-    let format = logs::Format {
-        json: !stderr().is_terminal(),
-    };
-    let lines = fmt::layer().with_writer(stderr).event_format(format);
-    let queries = spans::export()?.then(|| {
-        spans::Queries.with_filter(Targets::new().with_target("sqlx::query", Level::DEBUG))
-    });
-    tracing_subscriber::registry()
-        .with(lines.with_filter(levels))
-        .with(queries)
-        .init();
+    let lines = logs::lines(stderr().is_terminal(), || StandardError);
+    subscriber(lines, settings.log_level, export::start()?).init();
     Ok(())
+}
+
+fn subscriber(
+    lines: Box<dyn Layer<Registry> + Send + Sync>,
+    level: Level,
+    tracer: Option<SdkTracer>,
+) -> Dispatch {
+    let levels = Targets::new()
+        .with_default(level)
+        .with_targets(CHATTY_LIBRARIES.map(|name| (name, level.min(Level::WARN))));
+    let events = filter_fn(|site| !site.is_span()).with_max_level_hint(level);
+    match tracer {
+        // As filters of the whole subscriber, these keep spans from being made at all.
+        None => registry().with(lines).with(events).with(levels).into(),
+        Some(tracer) => registry()
+            .with(lines.with_filter(levels.and(events)))
+            .with(export::spans(tracer.clone()))
+            .with(export::queries(tracer))
+            .into(),
+    }
+}
+
+struct StandardError;
+
+impl Write for StandardError {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        above_progress(|| stderr().write_all(line)).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

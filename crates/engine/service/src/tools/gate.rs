@@ -7,16 +7,14 @@ use merger::Merger;
 use protocol::{bus::ToolCall, v1::Proposal};
 use sha2::{Digest, Sha256};
 use sqlx::PgPool;
+use tracing::Instrument;
 
 use super::{
     Backend, Caller, Risk, Tool, ToolError, ToolResult,
     audit::masked,
     operation::{self, Operation, Proposed},
 };
-use crate::{
-    Context, Task,
-    telemetry::{Span, SpanKind},
-};
+use crate::{Context, Task, telemetry};
 
 pub struct Gate<B> {
     service: &'static str,
@@ -244,11 +242,11 @@ impl<B: Backend> Gate<B> {
     ) -> ToolResult<T::Output, B> {
         let limit = self.timeout.unwrap_or(T::TIMEOUT);
         let late = || format!("{} took more than {limit:?}", T::NAME);
-        let mut span = Span::child("tool", SpanKind::Internal).about("tool", T::NAME);
-        let work = span.around(T::run(&self.backend, caller, input));
+        let span = tool_span(T::NAME);
+        let work = T::run(&self.backend, caller, input).instrument(span.clone());
         let ran = tokio::time::timeout(limit, work).await;
         if !matches!(ran, Ok(Ok(_) | Err(ToolError::Refused(_)))) {
-            span.fail("failed");
+            telemetry::fail(&span, "failed");
         }
         match ran {
             Ok(result) => result,
@@ -292,4 +290,12 @@ fn note<T: Tool, O>(
         failed: !matches!(result, Ok(_) | Err(ToolError::Refused(_))),
         micros: started.elapsed().as_micros() as u32,
     });
+}
+
+fn tool_span(tool: &str) -> tracing::Span {
+    tracing::info_span!(
+        "tool",
+        otel.name = format_args!("tool {tool}"),
+        otel.kind = "internal"
+    )
 }
