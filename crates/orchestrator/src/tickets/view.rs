@@ -4,7 +4,7 @@ use protocol::v1::{self, ticket};
 use runtime::Staff;
 use shop::{
     Money, Order, Orders,
-    ticket::{Action, Ticket, Tickets},
+    ticket::{Action, Terms, Ticket, Tickets},
 };
 use store::StoredPhoto;
 use tools::{cards, wording::code};
@@ -68,13 +68,16 @@ fn describe(
             .unwrap_or_default(),
         refunds_delivery_fee: grant.refunds_delivery_fee,
     });
-    let actions = STEPS
+    let next_steps: Vec<_> = STEPS
         .into_iter()
         .filter(|Step(_, action, role)| ticket.allows(*action) && staff.role >= *role)
-        .filter(|Step(_, action, _)| *action != Action::Reject || !ticket.is_debt(order));
+        .filter(|Step(_, action, _)| *action != Action::Reject || !ticket.is_debt(order))
+        .map(|step| next_step(step, &terms, instead))
+        .collect();
     v1::Ticket {
         rule,
-        actions: actions.map(|Step(name, ..)| name.into()).collect(),
+        actions: next_steps.iter().map(|step| step.action.clone()).collect(),
+        next_steps,
         opened_at: format!("{:.0}", ticket.opened_at),
         id: ticket.id.clone(),
         kind: code(request.kind),
@@ -94,6 +97,30 @@ fn describe(
         freight: code(freight),
         steps: steps.collect(),
         ..v1::Ticket::default()
+    }
+}
+
+/// `instead` is what an approval would pay in place of the remedy that was asked for.
+fn next_step(
+    Step(name, action, _): Step,
+    terms: &Terms,
+    instead: Option<Money>,
+) -> ticket::NextStep {
+    let refund = terms.refund.as_ref().map(|refund| refund.amount);
+    let paid_by = if terms.request.kind.needs_goods() {
+        Action::ReceiveGoods
+    } else {
+        Action::Approve
+    };
+    let approves = action == Action::Approve;
+    let when = |applies: bool, amount: Option<Money>| amount.filter(|_| applies).map(cards::money);
+    ticket::NextStep {
+        action: name.into(),
+        needs_why: action == Action::Reject,
+        pays: when(action == paid_by, refund),
+        pays_on_receipt: when(approves && action != paid_by, refund),
+        refund_instead: when(approves, instead),
+        collects: when(action == Action::Close, terms.surcharge),
     }
 }
 
