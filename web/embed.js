@@ -8,7 +8,9 @@
   const { tokenUrl, lang = document.documentElement.lang || navigator.language } = script.dataset;
   if (!tokenUrl) throw new Error("Floorwalker's script tag needs data-token-url.");
   const { origin } = new URL(script.src);
-  const label = lang.startsWith("zh") ? "在线客服" : "Customer service";
+  /** @type {Record<string, string>} The server fills in each catalogue's `launcher`, by language code. */
+  const labels = /* labels */ {};
+  const label = labels[lang] ?? labels[lang.split(/[-_]/)[0] ?? ""] ?? "Customer service";
 
   // A constructed sheet needs nothing from the shop's own Content-Security-Policy.
   const sheet = new CSSStyleSheet();
@@ -76,11 +78,12 @@
   };
 
   launcher.addEventListener("click", () => show(frame.hidden));
-  frame.addEventListener("load", () => frame.hidden && tellChat("closed"));
   window.addEventListener("focus", () => frame.hidden || tellChat("focused"));
   window.addEventListener("message", (event) => {
     if (event.origin !== origin || event.source !== frame.contentWindow) return;
     const type = event.data?.floorwalker;
+    // The chat hears nothing until its modules have loaded, which its first question shows.
+    if (type === "token" && frame.hidden) tellChat("closed");
     if (type === "token") void askShop().then((answer) => event.ports[0]?.postMessage(answer));
     if (type === "close") show(false);
     if (type === "unread" || type === "read") launcher.classList.toggle("unread", type === "unread" && frame.hidden);

@@ -26,3 +26,25 @@ export async function aRefundInsteadShowsItsAmountAndTheSecondApproverIsTold(vis
   await second.dialog.getByRole("button", { name: "Approve" }).click();
   await second.dialog.getByRole("alert").getByText(`${first.name} has already taken this step`).waitFor();
 }
+
+/** @type {Test} */
+export async function eachStepSaysWhetherItPays(visit) {
+  const { orders } = await visit.shopper();
+  const { page } = await visit.staff("approver");
+  const faulty = { requestId: "r", orderId: orders.defective, kind: "return", reason: "defect" };
+  const { id } = await visit.shop.call(visit.shop.staffKey, "/v1/staff/tickets", faulty);
+  await page.goto(`${visit.shop.origin}/staff#/approvals/${id}`);
+  const dialog = page.getByRole("dialog");
+  /** @param {string} name */
+  const warningsOf = async (name) => {
+    await page.locator(".item-head").getByRole("button", { name }).click();
+    return dialog.locator("p:not(:empty)").allInnerTexts();
+  };
+
+  assert.deepEqual(await warningsOf("Reject"), []);
+  assert.equal(await dialog.getByLabel(/^Why/).getAttribute("required"), "");
+  await page.keyboard.press("Escape");
+  assert.deepEqual(await warningsOf("Approve"), ["¥399 is refunded once the goods are back."]);
+  await dialog.getByRole("button", { name: "Approve" }).click();
+  assert.deepEqual(await warningsOf("Goods received"), ["This pays ¥399 back to the shopper."]);
+}

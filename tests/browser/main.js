@@ -6,15 +6,28 @@ import * as approvals from "./approvals.js";
 import * as chat from "./chat.js";
 import * as consent from "./consent.js";
 import * as embedding from "./embedding.js";
+import * as extensions from "./extensions.js";
 import { launchChromium } from "./harness/chromium.js";
 import { startShop } from "./harness/shop.js";
 import { Visit } from "./harness/visit.js";
 import * as journeys from "./journeys.js";
+import * as languages from "./languages.js";
 import * as safety from "./safety.js";
 import * as visitors from "./visitors.js";
 import * as workbench from "./workbench.js";
 
-const TESTS = { ...journeys, ...approvals, ...chat, ...consent, ...embedding, ...visitors, ...safety, ...workbench };
+const TESTS = {
+  ...journeys,
+  ...approvals,
+  ...chat,
+  ...consent,
+  ...embedding,
+  ...visitors,
+  ...safety,
+  ...workbench,
+  ...languages,
+  ...extensions,
+};
 const chosen = Object.entries(TESTS).filter(([name]) => name.includes(process.argv[2] ?? ""));
 
 await test("the pages", async (suite) => {

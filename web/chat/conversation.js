@@ -2,9 +2,8 @@
 
 import { composer } from "../shared/composer.js";
 import { fill, h } from "../shared/dom.js";
-import { language, t } from "../shared/language.js";
+import { t } from "../shared/language.js";
 import { bubble, replyParts } from "../shared/reply.js";
-import { site } from "../shared/site.js";
 import {
   assistantMessage,
   entryKey,
@@ -15,8 +14,9 @@ import {
   turnKey,
 } from "../shared/transcript.js";
 import { cause } from "../shared/widgets.js";
+import { extension } from "./extension.js";
 import { chip, offerButtons } from "./offers.js";
-import { PhotoTray } from "./photos.js";
+import { welcome } from "./welcome.js";
 
 /** @import { History, History_Entry, Reply, SendRequest, SessionEvent } from "api" */
 /** @import { Outgoing, Session } from "./session.js" */
@@ -37,7 +37,7 @@ export class Conversation {
   #offers = h("div", { class: "row wrap offers" });
   #session;
   #observer;
-  #photos;
+  #tray;
   #lastSent = "";
   /** The message whose reply was drawn last. A typed yes is consent only to what that reply proposes. */
   #lastSeen = "";
@@ -50,16 +50,16 @@ export class Conversation {
   constructor(session, observer) {
     this.#session = session;
     this.#observer = observer;
-    this.#photos = new PhotoTray(session.client);
+    this.#tray = extension.tray?.(session.client);
     const { element, input } = composer({
-      label: t("Type a message", "请输入消息"),
+      label: t("Type a message"),
       maxLength: MAX_TEXT_CHARS,
-      tools: site.shop && this.#photos.picker,
+      tools: this.#tray?.picker,
       send: (text) => this.#sendTyped(text),
       began: () => (this.#seenWhenTypingBegan = this.#lastSeen),
     });
-    if (site.shop) input.addEventListener("paste", (event) => this.#photos.add(event.clipboardData?.files));
-    const footer = h("div", { class: "dock" }, this.#offline, this.#photos.element, element);
+    input.addEventListener("paste", (event) => this.#tray?.add(event.clipboardData?.files));
+    const footer = h("div", { class: "dock" }, this.#offline, this.#tray?.element, element);
     this.element = h("div", { class: "conversation" }, this.#transcript.element, footer);
   }
 
@@ -68,7 +68,7 @@ export class Conversation {
    * @param {Outgoing[]} unrecorded
    */
   resume({ entries, cursor }, unrecorded) {
-    const { greeting, suggestions } = site.welcome[language];
+    const { greeting, suggestions } = welcome;
     this.#transcript.add("greeting", assistantMessage(bubble(greeting), this.#offers));
     fill(
       this.#offers,
@@ -81,7 +81,7 @@ export class Conversation {
     void this.#session.subscribe(
       cursor,
       (event) => this.#hear(event),
-      (connected) => fill(this.#offline, !connected && t("Reconnecting…", "正在重新连接…")),
+      (connected) => fill(this.#offline, !connected && t("Reconnecting…")),
     );
   }
 
@@ -109,14 +109,14 @@ export class Conversation {
   #eventMessage(event) {
     if (event.kind === "joined") this.#offers.remove();
     if (event.kind !== "closed") return eventMessage(event);
-    fill(this.#offers, chip(t("Rate this conversation", "评价本次服务"), this.#observer.wantsToRate));
+    fill(this.#offers, chip(t("Rate this conversation"), this.#observer.wantsToRate));
     return h("div", { class: "exchange" }, eventMessage(event), this.#offers);
   }
 
   /** @param {string} text */
   async #sendTyped(text) {
     const lastSeen = this.#seenWhenTypingBegan;
-    const attachments = await this.#photos.take();
+    const attachments = (await this.#tray?.take()) ?? [];
     if (!text && attachments.length === 0) return false;
     this.#show(this.#session.prepare({ text, attachments, lastSeen }, { text, attachments, tap: "" }));
     return true;
@@ -162,17 +162,10 @@ export class Conversation {
       if (reply.text && !reply.proposal && reply.choices.length === 0) this.#transcript.showStartOf(answer);
       this.#observer.replied(reply, outgoing.said.text);
     } catch (error) {
-      const again = h(
-        "button",
-        { class: "small", onclick: () => this.#deliver(outgoing, answer) },
-        t("Send again", "重新发送"),
-      );
+      const again = h("button", { class: "small", onclick: () => this.#deliver(outgoing, answer) }, t("Send again"));
       const fate = outgoing.mayHaveArrived
-        ? t(
-            "No answer came, so this may have gone through. Sending it again will not do it twice. ",
-            "没有收到回复，这条消息可能已经生效。重新发送不会重复办理。",
-          )
-        : t("Not sent. ", "发送失败。");
+        ? t("No answer came, so this may have gone through. Sending it again will not do it twice. ")
+        : t("Not sent. ");
       draw(h("p", { class: "unsent", role: "alert" }, fate, cause(error), again));
     } finally {
       answer.removeAttribute("aria-busy");
@@ -188,7 +181,10 @@ export class Conversation {
     if (reply.withStaff) return null;
     if (latest) fill(this.#offers, offerButtons(reply, this.#tap.bind(this)));
     return assistantMessage(
-      replyParts(reply, (text) => this.say(text)),
+      replyParts(
+        reply,
+        extension.replyCards(reply, (text) => this.say(text)),
+      ),
       latest && this.#offers,
     );
   }

@@ -39,5 +39,5 @@ export function tokenFromHost() {
 }
 
 export function notSignedIn() {
-  return new Error(t("The shop did not sign you in.", "未能从商店获取登录信息。"));
+  return new Error(t("The shop did not sign you in."));
 }

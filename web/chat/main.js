@@ -3,22 +3,22 @@
 import { Client } from "../shared/client.js";
 import { fill, h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
-import { language, languageSwitch, t } from "../shared/language.js";
-import { site } from "../shared/site.js";
+import { languageSwitch, t } from "../shared/language.js";
 import { empty, failure, iconButton, loading } from "../shared/widgets.js";
 import { Conversation } from "./conversation.js";
-import { DemoFrame } from "./demo/frame.js";
+import { extension } from "./extension.js";
 import { embedded, tellHost } from "./host.js";
 import { identify } from "./identity.js";
 import { rateAndEnd } from "./rating.js";
 import { Session } from "./session.js";
+import { welcome } from "./welcome.js";
 
-const { title } = site.welcome[language];
+const { title } = welcome;
 const identity = identify();
 const client = new Client(identity?.credentials);
 
 const presence = h("p", { class: "presence", role: "status" });
-const end = h("button", { class: "quiet", hidden: true }, t("End chat", "结束对话"));
+const end = h("button", { class: "quiet", hidden: true }, t("End chat"));
 const body = h("div", { class: "chat-body" });
 const chat = h(
   "main",
@@ -30,11 +30,11 @@ const chat = h(
     h("div", { class: "grows" }, h("h1", {}, title), presence),
     end,
     !identity?.demo && languageSwitch(),
-    embedded && iconButton("close", t("Close", "关闭"), () => tellHost("close")),
+    embedded && iconButton("close", t("Close"), () => tellHost("close")),
   ),
   body,
 );
-const demo = identity?.demo ? new DemoFrame(chat, client) : undefined;
+const demo = identity?.demo ? extension.demoFrame(chat, client) : undefined;
 
 document.title = title;
 document.body.prepend(demo?.element ?? chat);
@@ -43,15 +43,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 if (identity) void start();
-else
-  fill(
-    body,
-    empty(
-      "chat",
-      t("Open this chat from the shop", "请从商店页面打开客服"),
-      t("The shop signs you in.", "商店会为您自动登录。"),
-    ),
-  );
+else fill(body, empty("chat", t("Open this chat from the shop"), t("The shop signs you in.")));
 
 async function start() {
   fill(body, loading());
@@ -66,18 +58,18 @@ async function start() {
       replied(reply, text) {
         end.hidden = false;
         if (reply.handoff?.caseId) showPresence("waiting");
-        demo?.replied(reply, text);
+        demo?.replied?.(reply, text);
       },
       heard(event) {
         if (event.kind !== "news") showPresence(PRESENCE_AFTER[event.kind], event.staff);
         tellHost("unread");
-        demo?.heard(event);
+        demo?.heard?.(event);
       },
       wantsToRate: finish,
     });
     end.hidden = true;
     end.onclick = finish;
-    demo?.start(session.id, (text) => conversation.say(text));
+    demo?.start?.(session.id, (text) => conversation.say(text));
     conversation.resume(history, unrecorded);
     showPresence(history.caseState, history.staff);
     fill(body, conversation.element);
@@ -95,9 +87,9 @@ const PRESENCE_AFTER = { joined: "claimed", message: "claimed", requeued: "waiti
  */
 function showPresence(caseState = "", staff) {
   const words = {
-    waiting: t("Waiting for a person", "正在等待人工客服"),
-    claimed: t(`${staff} is with you`, `人工客服 ${staff} 为您服务`),
+    waiting: t("Waiting for a person"),
+    claimed: t("{staff} is with you", { staff }),
   }[caseState];
   presence.dataset.state = caseState;
-  fill(presence, words ?? t("Automated assistant", "智能客服"));
+  fill(presence, words ?? t("Automated assistant"));
 }

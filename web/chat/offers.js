@@ -19,7 +19,7 @@ export function offerButtons({ choices, proposal, form }, tap) {
   const opener = form && chip(form.title, () => openForm(form, tap));
   if (!proposal) return [...choices.map(({ id, label }) => chip(label, () => tap({ choiceId: id }, label))), opener];
 
-  const [yes = t("Confirm", "确认"), no = t("Not now", "暂不")] = choices.map(({ label }) => label);
+  const [yes = t("Confirm"), no = t("Not now")] = choices.map(({ label }) => label);
   const confirm = h(
     "button",
     { class: "primary", disabled: true, onclick: () => tap({ confirm: proposal.id }, yes) },
@@ -45,7 +45,7 @@ function openForm({ id, title, fields }, tap) {
   const inputs = fields.map(({ label, ...attributes }) =>
     field(label, h("input", { ...attributes, maxlength: MAX_FIELD_CHARS })),
   );
-  ask({ title, fields: inputs, confirm: t("Continue", "继续") }, (values) => {
+  ask({ title, fields: inputs, confirm: t("Continue") }, (values) => {
     const text = Object.values(values).filter(Boolean).join(", ");
     return Promise.resolve(tap({ form: { id, values }, text }, text));
   });

@@ -15,17 +15,14 @@ const MAX_COMMENT_CHARS = 1000;
  */
 export function rateAndEnd(session, ended) {
   const comment = h("textarea", { name: "comment", rows: 2, maxlength: MAX_COMMENT_CHARS });
-  const fields = [stars(), field(t("Anything to add?", "还有什么想说的？"), comment)];
-  ask(
-    { title: t("How did we do?", "您对本次服务满意吗？"), fields, confirm: t("End chat", "结束对话") },
-    async (given) => {
-      if (given.comment && !given.stars) throw new Error(t("Choose a number of stars too.", "请同时选择星级。"));
-      if (given.stars) await session.rate(Number(given.stars), given.comment ?? "");
-      await session.end();
-      if (given.stars) toast(t("Thank you for your rating.", "感谢您的评价。"));
-      ended();
-    },
-  );
+  const fields = [stars(), field(t("Anything to add?"), comment)];
+  ask({ title: t("How did we do?"), fields, confirm: t("End chat") }, async (given) => {
+    if (given.comment && !given.stars) throw new Error(t("Choose a number of stars too."));
+    if (given.stars) await session.rate(Number(given.stars), given.comment ?? "");
+    await session.end();
+    if (given.stars) toast(t("Thank you for your rating."));
+    ended();
+  });
 }
 
 function stars() {
@@ -33,8 +30,8 @@ function stars() {
     h(
       "label",
       {},
-      h("input", { type: "radio", name: "stars", value, "aria-label": t(`${value} of 5`, `${value} 星`) }),
+      h("input", { type: "radio", name: "stars", value, "aria-label": t("{count} of 5", { count: value }) }),
       icon("star"),
     );
-  return h("div", { class: "stars", role: "radiogroup", "aria-label": t("Rating", "评分") }, [1, 2, 3, 4, 5].map(star));
+  return h("div", { class: "stars", role: "radiogroup", "aria-label": t("Rating") }, [1, 2, 3, 4, 5].map(star));
 }

@@ -76,7 +76,7 @@ export class Session {
           if (event.reply) return event.reply;
           preview((text += event.text));
         }
-        throw new ApiError(0, t("The reply was cut off.", "回复中断。"));
+        throw new ApiError(0, t("The reply was cut off."));
       } catch (error) {
         // Only the server's own refusal shows that nothing was done.
         outgoing.mayHaveArrived ||= !(error instanceof ApiError && error.status >= 400 && error.status < 500);

@@ -6,17 +6,6 @@ const CALL_TIMEOUT_MS = 70_000;
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 15_000;
 
-/** @type {Record<number, string>} The server gives its causes in English alone. */
-const CHINESE_LEADS = {
-  400: "输入有误",
-  401: "登录信息无效或已过期",
-  403: "没有权限",
-  404: "未找到",
-  409: "当前状态不允许此操作",
-  413: "内容过大",
-  429: "操作太频繁，请稍后再试",
-};
-
 export class ApiError extends Error {
   /**
    * @param {number} status 0 when no answer came.
@@ -159,10 +148,20 @@ function request(method, path, token, { query = {}, body, signal = AbortSignal.t
  * @param {string} cause
  */
 function refused(status, cause) {
-  return new ApiError(status, t(cause, `${CHINESE_LEADS[status] ?? "服务暂时不可用"}（${cause}）`));
+  // The server gives its causes in English alone, so another language puts the kind of refusal before them.
+  const message = {
+    400: t("{cause}|bad input", { cause }),
+    401: t("{cause}|not signed in", { cause }),
+    403: t("{cause}|not allowed", { cause }),
+    404: t("{cause}|not found", { cause }),
+    409: t("{cause}|not in this state", { cause }),
+    413: t("{cause}|too large", { cause }),
+    429: t("{cause}|too often", { cause }),
+  }[status];
+  return new ApiError(status, message ?? t("{cause}|service unavailable", { cause }));
 }
 
 /** @returns {never} */
 function unreachable() {
-  throw new ApiError(0, t("The server is out of reach.", "无法连接服务器。"));
+  throw new ApiError(0, t("The server is out of reach."));
 }

@@ -25,7 +25,7 @@ export function composer({ label, maxLength, send, began, tools }) {
     "aria-label": label,
     enterkeyhint: "send",
   });
-  const submit = h("button", { class: "primary square", "aria-label": t("Send", "发送") }, icon("send"));
+  const submit = h("button", { class: "primary square", "aria-label": t("Send") }, icon("send"));
   const element = h("form", { class: "composer" }, tools, input, submit);
 
   let isBlank = true;

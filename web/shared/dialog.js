@@ -62,7 +62,7 @@ export function form(fields, buttons, submit) {
  */
 export function ask({ title, fields, confirm = title, danger }, submit) {
   const buttons = [
-    h("button", { type: "button", onclick: () => dialog.close() }, t("Cancel", "取消")),
+    h("button", { type: "button", onclick: () => dialog.close() }, t("Cancel")),
     h("button", { class: danger ? "danger" : "primary" }, confirm),
   ];
   const body = form(fields, buttons, (values) => submit(values).then(() => dialog.close()));

@@ -32,7 +32,8 @@ export function percent(share) {
 
 /** @param {number} micros */
 export function duration(micros) {
-  return micros < 1e6 ? `${number(micros / 1e3, micros < 1e4 ? 1 : 0)} ms` : `${number(micros / 1e6, 1)} s`;
+  if (micros >= 1e6) return t("{amount} s", { amount: number(micros / 1e6, 1) });
+  return t("{amount} ms", { amount: number(micros / 1e3, micros < 1e4 ? 1 : 0) });
 }
 
 /** @param {string} date YYYY-MM-DD, which is the same day in every time zone. */
@@ -56,7 +57,7 @@ export function time(at) {
 export function since(at) {
   const minutes = Math.floor((Date.now() - Date.parse(at)) / 60_000);
   const [hours, days] = [Math.floor(minutes / 60), Math.floor(minutes / 1440)];
-  if (days > 0) return t(`${days} d`, `${days} 天`);
-  if (hours > 0) return t(`${hours} h`, `${hours} 小时`);
-  return minutes > 0 ? t(`${minutes} min`, `${minutes} 分钟`) : t("< 1 min", "不到 1 分钟");
+  if (days > 0) return t("{count} d", { count: days });
+  if (hours > 0) return t("{count} h", { count: hours });
+  return minutes > 0 ? t("{count} min", { count: minutes }) : t("< 1 min");
 }

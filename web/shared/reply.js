@@ -1,19 +1,26 @@
 // Lays out a reply. Its text stands on its own, so the lines that a card or a button repeats give way to it.
 
-import { cartCard, citation, comparison, orderCard, productList } from "./cards.js";
+import { citation, comparison } from "./cards.js";
 import { h, outsideLink } from "./dom.js";
 import { icon } from "./icons.js";
 
-/** @import { Link, Reply } from "api" */
+/** @import { Link, Reply, Table } from "api" */
 /** @typedef {{ card: HTMLElement, repeats: (line: string) => boolean }} Insert */
+
+/**
+ * An application's own cards for one reply.
+ * @typedef {object} Cards
+ * @property {Insert[]} [inserts] Each takes the place of the lines that it repeats.
+ * @property {HTMLElement[]} [subjects] What the reply is about.
+ */
 
 /**
  * Everything but the choices and the consent buttons.
  * @param {Reply} reply
- * @param {(text: string) => void} [say] Sends a message as the shopper.
+ * @param {Cards} cards
  */
-export function replyParts(reply, say) {
-  const inserts = insertsOf(reply, say);
+export function replyParts(reply, { inserts: own = [], subjects = [] }) {
+  const inserts = reply.comparison ? [tableInsert(reply.comparison), ...own] : own;
   /** @type {(string | HTMLElement)[]} */
   const parts = [];
   for (const line of spokenLines(reply)) {
@@ -22,14 +29,13 @@ export function replyParts(reply, say) {
     if (!card) parts.push(typeof parts.at(-1) === "string" ? `${parts.pop()}\n${line}` : line);
   }
   const unplaced = inserts.map(({ card }) => card).filter((card) => !parts.includes(card));
-  const orders = reply.orders.map((order) => orderCard(order));
   // A question stays next to its buttons.
   const asks = reply.proposal || reply.choices.length > 0;
   return [
-    ...(asks ? orders : []),
+    ...(asks ? subjects : []),
     ...parts.map((part) => (typeof part === "string" ? bubble(withoutAddresses(part, reply.links)) : part)),
     ...unplaced,
-    ...(asks ? [] : orders),
+    ...(asks ? [] : subjects),
     linkButtons(reply.links),
     ...reply.citations.map(citation),
   ];
@@ -58,33 +64,15 @@ function spokenLines({ text, choices, proposal }) {
 }
 
 /**
- * @param {Reply} reply
- * @param {(text: string) => void} [say]
- * @returns {Insert[]}
+ * @param {Table} table
+ * @returns {Insert}
  */
-function insertsOf({ products, cart, comparison: table }, say) {
-  /** @type {Insert[]} */
-  const inserts = [];
-  if (table) {
-    const openings = [`${table.columns[0]} | `, ...table.rows.map(({ label }) => `${label}: `)];
-    const repeats = (/** @type {string} */ line) =>
-      line.includes(" | ") && openings.some((start) => line.startsWith(start));
-    inserts.push({ card: comparison(table), repeats });
-  }
-  if (products.length > 0) {
-    const openings = products.map(({ title }, index) => `${index + 1}. ${title}`);
-    inserts.push({
-      card: productList(products, say),
-      repeats: (line) => openings.some((start) => line.startsWith(start)),
-    });
-  }
-  if (cart?.lines.length) {
-    inserts.push({
-      card: cartCard(cart),
-      repeats: (line) => cart.lines.some(({ title }) => line.startsWith(`- ${title}`)),
-    });
-  }
-  return inserts;
+function tableInsert(table) {
+  const openings = [`${table.columns[0]} | `, ...table.rows.map(({ label }) => `${label}: `)];
+  return {
+    card: comparison(table),
+    repeats: (line) => line.includes(" | ") && openings.some((start) => line.startsWith(start)),
+  };
 }
 
 /**

@@ -1,12 +1,15 @@
 // What the server says of itself.
 
+/** @typedef {{ title: string, greeting: string, suggestions: string[] }} Welcome */
+
 /**
  * @typedef {object} Site
  * @property {boolean} demo
- * @property {boolean} shop Whether there are orders, photos, tickets and the other routes of a shop.
- * @property {"zh" | "en"} language
+ * @property {string | null} extension The folder of web/ that holds the application's own parts.
+ * @property {string} language For a browser that wishes for none of `languages`.
+ * @property {Record<string, string>} languages What each catalogue's language calls itself, by its code.
  * @property {string[]} origins Those that may embed the chat.
- * @property {Record<"zh" | "en", { title: string, greeting: string, suggestions: string[] }>} welcome
+ * @property {Record<string, Welcome>} welcome In each language that the server speaks.
  */
 
 /** @type {Site} */

@@ -16,11 +16,7 @@ const MARGIN_PX = 12;
 
 export class Transcript {
   #list = h("div", { class: "messages" });
-  element = h(
-    "div",
-    { class: "transcript", role: "log", tabindex: 0, "aria-label": t("Conversation", "对话") },
-    this.#list,
-  );
+  element = h("div", { class: "transcript", role: "log", tabindex: 0, "aria-label": t("Conversation") }, this.#list);
   /** @type {Map<string, HTMLElement>} */
   #shown = new Map();
   #atEnd = true;
@@ -107,36 +103,38 @@ export function turnKey(messageId) {
 
 /** @param {Said} said */
 export function shopperMessage({ text, tap, attachments }) {
-  const tapped = { confirm: t("Confirm", "确认"), decline: t("Not now", "暂不") }[tap];
+  const tapped = { confirm: t("Confirm"), decline: t("Not now") }[tap];
   const count = attachments.length;
-  const photos =
-    count > 0 &&
-    h("p", { class: "bubble row" }, icon("photo"), t(count > 1 ? `${count} photos` : "1 photo", `${count} 张照片`));
-  return message("shopper", h("span", { class: "unseen" }, t("Shopper:", "顾客：")), bubble(tapped ?? text), photos);
+  const photos = count > 0 && h("p", { class: "bubble row" }, icon("photo"), t("{count} photos", { count }));
+  return message("shopper", h("span", { class: "unseen" }, t("Shopper:")), bubble(tapped ?? text), photos);
 }
 
 /** @param {Child[]} parts */
 export function assistantMessage(...parts) {
-  return message("assistant", h("span", { class: "unseen" }, t("Assistant:", "智能客服：")), ...parts);
+  return message("assistant", h("span", { class: "unseen" }, t("Assistant:")), ...parts);
 }
 
 /**
  * A reply as staff see it, with choices that cannot be tapped.
  * @param {Reply | undefined} reply
+ * @param {(reply: Reply) => import("./reply.js").Cards} cardsOf
  */
-export function pastReply(reply) {
+export function pastReply(reply, cardsOf) {
   if (!reply || reply.withStaff) return null;
   const labels = reply.choices.map(({ label }) => label);
-  if (reply.proposal && labels.length === 0) labels.push(t("Confirm", "确认"), t("Not now", "暂不"));
+  if (reply.proposal && labels.length === 0) labels.push(t("Confirm"), t("Not now"));
   const offered = labels.map((label) => h("span", { class: "chip" }, label));
-  return assistantMessage(replyParts(reply), offered.length > 0 && h("div", { class: "row wrap" }, offered));
+  return assistantMessage(
+    replyParts(reply, cardsOf(reply)),
+    offered.length > 0 && h("div", { class: "row wrap" }, offered),
+  );
 }
 
 /** @param {SessionEvent} event */
 export function eventMessage({ kind, text, staff, at }) {
   if (kind === "message") return message("staff", h("span", { class: "byline" }, staff, " · ", time(at)), bubble(text));
   if (kind === "news")
-    return message("news", h("span", { class: "byline" }, t("Update", "进度通知"), " · ", time(at)), bubble(text));
+    return message("news", h("span", { class: "byline" }, t("Update"), " · ", time(at)), bubble(text));
   return h("p", { class: "notice" }, text);
 }
 

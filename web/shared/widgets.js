@@ -78,7 +78,7 @@ export function cause(error) {
 }
 
 export function loading() {
-  return h("div", { class: "loading", role: "status", "aria-label": t("Loading", "加载中") }, h("i"), h("i"), h("i"));
+  return h("div", { class: "loading", role: "status", "aria-label": t("Loading") }, h("i"), h("i"), h("i"));
 }
 
 /**
@@ -96,8 +96,8 @@ export function empty(name, heading, ...rest) {
  * @param {() => unknown} retry
  */
 export function failure(error, retry) {
-  const again = h("button", { onclick: retry }, t("Try again", "重试"));
-  return h("div", { role: "alert" }, empty("alert", t("That did not load", "加载失败"), cause(error), again));
+  const again = h("button", { onclick: retry }, t("Try again"));
+  return h("div", { role: "alert" }, empty("alert", t("That did not load"), cause(error), again));
 }
 
 /**

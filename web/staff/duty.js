@@ -21,7 +21,7 @@ export function dutySwitch() {
     onDuty.value = target.checked;
     tell().catch(report);
   };
-  return checkbox(t("On duty", "在线值班"), { role: "switch", checked: onDuty.value, onchange });
+  return checkbox(t("On duty"), { role: "switch", checked: onDuty.value, onchange });
 }
 
 export async function leaveDuty() {

@@ -30,6 +30,6 @@ export function searchBox(name, label, value) {
     "div",
     { class: "row" },
     h("input", { class: "grows", type: "search", name, value, placeholder: label, "aria-label": label }),
-    h("button", { class: "square", "aria-label": t("Search", "搜索") }, icon("search")),
+    h("button", { class: "square", "aria-label": t("Search") }, icon("search")),
   );
 }

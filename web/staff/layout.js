@@ -3,7 +3,6 @@
 import { h } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { t } from "../shared/language.js";
-import { site } from "../shared/site.js";
 import { link } from "./address.js";
 
 /** @import { Child } from "../shared/dom.js" */
@@ -44,7 +43,7 @@ export function itemHead({ section, query }, title, tags, tools) {
     { class: "item-head" },
     h(
       "a",
-      { class: "button quiet square back", href: link(section, [], query), "aria-label": t("Back", "返回") },
+      { class: "button quiet square back", href: link(section, [], query), "aria-label": t("Back") },
       icon("back"),
     ),
     h("div", { class: "names" }, h("h2", { class: "clipped" }, title), h("div", { class: "row wrap" }, tags)),
@@ -114,12 +113,4 @@ export function table(headings, rows) {
 /** @param {Child[]} buttons */
 export function rowActions(...buttons) {
   return h("div", { class: "row wrap end" }, ...buttons);
-}
-
-/** @param {{ customerId: string, sessionId: string }} conversation */
-export function conversationLink({ customerId, sessionId }) {
-  return (
-    site.shop &&
-    h("a", { href: link("conversations", [customerId, sessionId]) }, t("Open the conversation", "查看会话"))
-  );
 }

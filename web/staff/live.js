@@ -45,7 +45,7 @@ export function live(load, draw, { pollUntil, look = "stack" } = {}) {
       markCurrentLinks();
     } catch (error) {
       if (!drawn) return fill(element, failure(error, refresh));
-      fill(stale, t("This may be out of date. ", "内容可能已过时。"), cause(error));
+      fill(stale, t("This may be out of date. "), cause(error));
       stale.hidden = false;
     }
   };
@@ -78,7 +78,7 @@ export function paged(load, draw, options) {
         wanted++;
         return refresh();
       };
-      return [draw(items, refresh), next && action(t("Show more", "加载更多"), more, "quiet")].flat();
+      return [draw(items, refresh), next && action(t("Show more"), more, "quiet")].flat();
     },
     options,
   );

@@ -9,7 +9,7 @@ import { credentialsOfLink, signInPage } from "./sign-in.js";
 const page = document.body.insertBefore(h("div", { class: "page" }), document.body.firstChild);
 const enter = () => fill(page, workbench());
 
-document.title = t("Workbench", "客服工作台");
+document.title = t("Workbench");
 const given = credentialsOfLink();
 if (session.value && !given) enter();
 else fill(page, signInPage(enter, given));

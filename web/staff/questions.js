@@ -19,5 +19,5 @@ export function askingButton({ title, look = "" }, fields, submit) {
  */
 export function shareField(value, hint) {
   const input = h("input", { name: "percent", type: "number", min: 0, max: 100, required: true, value });
-  return field(t("Share of sessions, in percent", "会话占比（%）"), input, hint);
+  return field(t("Share of sessions, in percent"), input, hint);
 }

@@ -8,8 +8,6 @@ import { currentRoute, link, markCurrentLinks } from "./address.js";
 import { SECTIONS } from "./sections.js";
 
 /** @import { Child } from "../shared/dom.js" */
-/** @typedef {import("./address.js").Address & { signal: AbortSignal }} Route The signal fires when the view goes. */
-/** @typedef {(route: Route) => Child} View */
 
 /** One half of the page. It is drawn again only when what it shows has changed. */
 class Pane {
@@ -45,9 +43,7 @@ export function router() {
     const chosen = !section.list || address.parts.length > 0;
     element.className = section.list ? `split ${chosen ? "chosen" : ""}` : "whole";
     view.show(location.hash, (signal) =>
-      chosen
-        ? section.view({ ...address, signal })
-        : empty(section.icon, t("Choose one from the list", "请从列表中选择一项")),
+      chosen ? section.view({ ...address, signal }) : empty(section.icon, t("Choose one from the list")),
     );
     list.show(link(address.section, [], address.query), (signal) => section.list?.({ ...address, signal }));
     (chosen ? view : list).element.focus();

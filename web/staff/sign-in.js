@@ -22,19 +22,19 @@ export function credentialsOfLink() {
 export function signInPage(signedIn, given) {
   const name = { name: "name", required: true, autocomplete: "username", autocapitalize: "none" };
   const password = { name: "password", type: "password", required: true, autocomplete: "current-password" };
-  const demoHint = t("The terminal that started the demo shows its password.", "密码显示在启动演示的终端里。");
+  const demoHint = t("The terminal that started the demo shows its password.");
   const fields = [
     field(
-      t("Name", "账号"),
+      t("Name|account"),
       h("input", { ...name, value: given?.name ?? (site.demo && "demo"), autofocus: !site.demo }),
     ),
     field(
-      t("Password", "密码"),
+      t("Password"),
       h("input", { ...password, value: given?.password, autofocus: site.demo }),
       site.demo ? demoHint : undefined,
     ),
   ];
-  const signIn = form(fields, h("button", { class: "primary grows" }, t("Sign in", "登录")), async (values) => {
+  const signIn = form(fields, h("button", { class: "primary grows" }, t("Sign in")), async (values) => {
     const deviceKey = deviceKeys.value?.[values.name ?? ""];
     begin(await new Client().post("/v1/staff/sign-in", { ...values, deviceKey }));
     signedIn();
@@ -44,6 +44,6 @@ export function signInPage(signedIn, given) {
     "main",
     { class: "sign-in" },
     h("div", { class: "row between" }, brand(), languageSwitch()),
-    h("div", { class: "card stack" }, h("h1", {}, t("Sign in to the workbench", "登录客服工作台")), signIn),
+    h("div", { class: "card stack" }, h("h1", {}, t("Sign in to the workbench")), signIn),
   );
 }

@@ -92,6 +92,18 @@ export class Visit {
 }
 
 /**
+ * Has the server seem to describe itself otherwise, from the next load on.
+ * @param {import("playwright-core").Page} page
+ * @param {(site: any) => object} changes
+ */
+export function describeSite(page, changes) {
+  return page.route("**/web/site.json", async (route) => {
+    const site = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...site, ...changes(site) } });
+  });
+}
+
+/**
  * Tries until the check passes, for what no element announces.
  * @param {() => Promise<unknown>} check
  */

@@ -14,7 +14,7 @@ import { askingButton } from "../questions.js";
 
 const MIN_PASSWORD_CHARS = 12;
 
-/** @type {import("../router.js").View} */
+/** @type {import("../types.js").View} */
 export function accounts(route) {
   /**
    * @param {StaffAccountList} list
@@ -23,23 +23,20 @@ export function accounts(route) {
   const draw = (list, refresh) => {
     const name = () =>
       field(
-        t("Name", "账号"),
+        t("Name|account"),
         h("input", { name: "name", required: true, autocomplete: "off" }),
-        t("Shoppers see it.", "顾客可以看到该名称。"),
+        t("Shoppers see it."),
       );
     const add = askingButton(
-      { title: t("Add an account", "添加账号"), look: "primary" },
+      { title: t("Add an account"), look: "primary" },
       () => [name(), roleField("agent"), newPasswordField("password")],
       (values) => api.post("/v1/staff/accounts", values).then(refresh),
     );
-    const purpose = t(
-      "An agent answers shoppers, an approver also decides refunds, and an admin may do everything.",
-      "客服接待顾客；审批员还可以批准退款；管理员拥有全部权限。",
-    );
+    const purpose = t("An agent answers shoppers, an approver also decides refunds, and an admin may do everything.");
     return [
-      pageHead(t("Staff", "员工账号"), purpose, add),
+      pageHead(t("Staff"), purpose, add),
       table(
-        [t("Name", "账号"), t("Role", "角色"), ""],
+        [t("Name|account"), t("Role"), ""],
         list.accounts.map((one) => row(one, refresh)),
       ),
     ];
@@ -56,14 +53,14 @@ export function newPasswordField(name) {
     minlength: MIN_PASSWORD_CHARS,
     autocomplete: "new-password",
   });
-  const hint = t(`At least ${MIN_PASSWORD_CHARS} characters.`, `至少 ${MIN_PASSWORD_CHARS} 个字符。`);
-  return field(t("New password", "新密码"), input, hint);
+  const hint = t("At least {count} characters.", { count: MIN_PASSWORD_CHARS });
+  return field(t("New password"), input, hint);
 }
 
 /** @param {string} [chosen] Without it, one has to be chosen. */
 function roleField(chosen = "") {
   const roles = select({ name: "role", required: true }, [["", ""], ...options(ROLES)], chosen);
-  return field(t("Role", "角色"), roles);
+  return field(t("Role"), roles);
 }
 
 /**
@@ -80,14 +77,14 @@ function row({ name, role }, refresh) {
   const change = (title, only) =>
     askingButton(
       { title, look: "small" },
-      () => [h("p", {}, t(`${name} will have to sign in again.`, `修改后 ${name} 需要重新登录。`)), only()],
+      () => [h("p", {}, t("{name} will have to sign in again.", { name })), only()],
       (values) => api.post(address, values).then(refresh),
     );
-  const changeRole = change(t("Change role", "修改角色"), roleField);
-  const resetPassword = change(t("Reset password", "重置密码"), () => newPasswordField("password"));
+  const changeRole = change(t("Change role"), roleField);
+  const resetPassword = change(t("Reset password"), () => newPasswordField("password"));
   const remove = askingButton(
-    { title: t("Remove", "删除"), look: "small danger" },
-    () => h("p", {}, t(`${name} will be signed out for good.`, `${name} 将无法再登录。`)),
+    { title: t("Remove"), look: "small danger" },
+    () => h("p", {}, t("{name} will be signed out for good.", { name })),
     () => api.delete(address).then(refresh),
   );
   return [

@@ -18,18 +18,15 @@ import { disagreements } from "./disagreements.js";
 
 /** @type {import("../../shared/codes.js").Codes} */
 const BREAKERS = {
-  closed: [t("Taking calls", "正常"), "good"],
-  tripped: [t("Tripped by failures", "故障熔断"), "bad"],
-  held: [t("Held off", "已暂停"), "warn"],
+  closed: [t("Taking calls"), "good"],
+  tripped: [t("Tripped by failures"), "bad"],
+  held: [t("Held off"), "warn"],
 };
 
-/** @type {import("../router.js").View} */
+/** @type {import("../types.js").View} */
 export function agents({ parts: [chosen], signal }) {
   if (chosen) return disagreements(chosen);
-  const purpose = t(
-    "A candidate shadows an agent first, and then takes a growing share of sessions.",
-    "候选版本先以影子模式运行，再逐步承接会话。",
-  );
+  const purpose = t("A candidate shadows an agent first, and then takes a growing share of sessions.");
   /**
    * @param {AgentList} list
    * @param {() => Promise<void>} refresh
@@ -40,10 +37,7 @@ export function agents({ parts: [chosen], signal }) {
       { class: "figures" },
       list.agents.map((agent) => agentCard(agent, refresh)),
     );
-  return [
-    pageHead(t("Bot agents", "智能体"), purpose),
-    live(() => api.get("/v1/staff/agents"), draw, { pollUntil: signal }),
-  ];
+  return [pageHead(t("Bot agents"), purpose), live(() => api.get("/v1/staff/agents"), draw, { pollUntil: signal })];
 }
 
 /**
@@ -53,40 +47,29 @@ export function agents({ parts: [chosen], signal }) {
 function agentCard({ agent, breaker, holds, trial }, refresh) {
   const address = path`/v1/staff/agents/${agent}`;
   const hold = askingButton(
-    { title: t("Hold off", "暂停"), look: "small danger" },
+    { title: t("Hold off"), look: "small danger" },
     () =>
       field(
-        t("Why", "原因"),
+        t("Why"),
         h("input", { name: "why", required: true }),
-        t(`Shoppers get a fallback in place of ${agent}.`, `暂停期间，${agent} 的请求将得到兜底回复。`),
+        t("Shoppers get a fallback in place of {agent}.", { agent }),
       ),
     ({ why }) => api.post(`${address}/breaker`, { open: true, why }).then(refresh),
   );
-  const release = action(
-    t("Release", "恢复"),
-    () => api.post(`${address}/breaker`, { open: false }).then(refresh),
-    "small",
-  );
+  const release = action(t("Release"), () => api.post(`${address}/breaker`, { open: false }).then(refresh), "small");
   const setTrial = askingButton(
-    { title: trial ? t("Change the share", "调整流量") : t("Start a trial", "开始试运行"), look: "small" },
+    { title: trial ? t("Change the share") : t("Start a trial"), look: "small" },
     () => [
       field(
-        t("Candidate", "候选版本"),
+        t("Candidate"),
         h("input", { name: "candidate", required: true, value: trial?.candidate, placeholder: `${agent}.v2` }),
       ),
-      shareField(
-        trial?.livePercent ?? 0,
-        t("At 0 it only shadows, and changes no reply.", "为 0 时仅以影子模式运行，不影响任何回复。"),
-      ),
+      shareField(trial?.livePercent ?? 0, t("At 0 it only shadows, and changes no reply.")),
     ],
     (values) =>
       api.post(`${address}/trial`, { candidate: values.candidate, livePercent: Number(values.percent) }).then(refresh),
   );
-  const endTrial = action(
-    t("End the trial", "结束试运行"),
-    () => api.delete(`${address}/trial`).then(refresh),
-    "small",
-  );
+  const endTrial = action(t("End the trial"), () => api.delete(`${address}/trial`).then(refresh), "small");
   return h(
     "section",
     { class: "card stack tight", "aria-label": agent },
@@ -95,9 +78,7 @@ function agentCard({ agent, breaker, holds, trial }, refresh) {
     h(
       "div",
       { class: "grows" },
-      trial
-        ? trialFacts(agent, trial)
-        : h("p", { class: "muted" }, t("No candidate on trial.", "没有试运行的候选版本。")),
+      trial ? trialFacts(agent, trial) : h("p", { class: "muted" }, t("No candidate on trial.")),
     ),
     h("div", { class: "row wrap" }, setTrial, trial && endTrial, holds.length > 0 ? release : hold),
   );
@@ -110,10 +91,10 @@ function agentCard({ agent, breaker, holds, trial }, refresh) {
 function trialFacts(agent, { candidate, livePercent, compared, disagreed, missed }) {
   const share = Number(compared) > 0 ? ` (${percent(Number(disagreed) / Number(compared))})` : "";
   return facts([
-    [t("Candidate", "候选版本"), candidate],
-    [t("Live sessions", "承接会话"), livePercent > 0 ? `${livePercent}%` : t("None: shadow only", "无，仅影子模式")],
-    [t("Compared", "已比对"), number(compared)],
-    [t("Disagreed", "不一致"), h("a", { href: link("agents", [agent]) }, number(disagreed) + share)],
-    [t("Unanswered", "未响应"), number(missed)],
+    [t("Candidate"), candidate],
+    [t("Live sessions"), livePercent > 0 ? `${livePercent}%` : t("None: shadow only")],
+    [t("Compared"), number(compared)],
+    [t("Disagreed"), h("a", { href: link("agents", [agent]) }, number(disagreed) + share)],
+    [t("Unanswered|calls"), number(missed)],
   ]);
 }

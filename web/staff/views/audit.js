@@ -12,10 +12,10 @@ import { pageById, paged } from "../live.js";
 /** @import { StaffAction } from "api" */
 
 const PAGE_SIZE = 200;
-const [WHO, SUBJECT] = [t("Who", "操作人"), t("To what", "对象")];
-const HEADINGS = [t("When", "时间"), WHO, t("Action", "操作"), SUBJECT, t("Detail", "详情")];
+const [WHO, SUBJECT] = [t("Who"), t("To what")];
+const HEADINGS = [t("When"), WHO, t("Action"), SUBJECT, t("Detail")];
 
-/** @type {import("../router.js").View} */
+/** @type {import("../types.js").View} */
 export function audit(route) {
   const { staff, subject } = route.query;
   /** @param {string} before */
@@ -27,16 +27,14 @@ export function audit(route) {
     route,
     h("input", { name: "staff", value: staff, placeholder: WHO, "aria-label": WHO }),
     h("input", { name: "subject", value: subject, placeholder: SUBJECT, "aria-label": SUBJECT }),
-    h("button", {}, t("Apply", "筛选")),
+    h("button", {}, t("Apply")),
   );
   /** @param {StaffAction} one */
   const row = (one) => [time(one.at), one.staff, h("code", {}, one.action), one.subject, one.detail];
   return [
-    pageHead(t("Audit trail", "操作审计"), t("Every change that staff have made.", "员工所做的每一项变更。"), filters),
+    pageHead(t("Audit trail"), t("Every change that staff have made."), filters),
     paged(load, (actions) =>
-      actions.length > 0
-        ? table(HEADINGS, actions.map(row))
-        : empty("list", t("No actions match", "没有符合条件的记录")),
+      actions.length > 0 ? table(HEADINGS, actions.map(row)) : empty("list", t("No actions match")),
     ),
   ];
 }

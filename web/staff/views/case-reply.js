@@ -15,7 +15,7 @@ const MAX_TEXT_CHARS = 8000;
 export class ReplyBox {
   #suggestion = h("div", { class: "suggestion" });
   #composer = composer({
-    label: t("Reply to the shopper", "回复顾客"),
+    label: t("Reply to the shopper"),
     maxLength: MAX_TEXT_CHARS,
     send: (text) => this.#send(text),
   });
@@ -58,11 +58,11 @@ export class ReplyBox {
       fill(this.#suggestion);
     };
     const sources = [...new Set(suggested.citations.map(({ source }) => source))];
-    const heading = h("h3", {}, [t("Suggested reply", "建议回复"), ...sources].join(" · "));
+    const heading = h("h3", {}, [t("Suggested reply"), ...sources].join(" · "));
     fill(
       this.#suggestion,
       h("div", { class: "grows" }, heading, h("p", {}, suggested.text)),
-      h("button", { class: "small", onclick: use }, t("Use", "采用")),
+      h("button", { class: "small", onclick: use }, t("Use")),
     );
   }
 

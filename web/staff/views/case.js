@@ -7,21 +7,22 @@ import { t } from "../../shared/language.js";
 import { entryKey, eventMessage, pastReply, shopperMessage, Transcript } from "../../shared/transcript.js";
 import { action, badge } from "../../shared/widgets.js";
 import { api, may, me } from "../account.js";
-import { CASE_STATES, HANDOFF_REASONS } from "../codes.js";
+import { CASE_STATES } from "../codes.js";
+import { extension } from "../extension.js";
 import { itemHead } from "../layout.js";
 import { live } from "../live.js";
-import { briefing, ordersOf } from "./case-briefing.js";
+import { briefing } from "./case-briefing.js";
 import { ReplyBox } from "./case-reply.js";
 
 /** @import { Case, History_Entry } from "api" */
 
-/** @type {import("../router.js").View} */
+/** @type {import("../types.js").View} */
 export function caseView(route) {
   const address = path`/v1/staff/cases/${route.parts[0] ?? ""}`;
   // These outlive each load, so that a new message disturbs neither the scrolling nor a draft.
   const transcript = new Transcript();
   const replyBox = new ReplyBox(address);
-  const aside = h("aside", { class: "briefing stack", "aria-label": t("Summary", "会话摘要") });
+  const aside = h("aside", { class: "briefing stack", "aria-label": t("Summary") });
   let lastBriefed = "";
   const body = h(
     "div",
@@ -38,7 +39,7 @@ export function caseView(route) {
     const { state, staff, reason, customerId, history } = one;
     const mine = state === "claimed" && staff === me().name;
     const entries = history?.entries ?? [];
-    const briefed = JSON.stringify([one.summary, ordersOf(one)]);
+    const briefed = JSON.stringify([one.summary, extension.subjectsOf(one)]);
     if (briefed !== lastBriefed) fill(aside, briefing(one));
     lastBriefed = briefed;
     body.hidden = false;
@@ -49,11 +50,11 @@ export function caseView(route) {
     const take = (step) => () => api.post(`${address}/${step}`).finally(refresh);
     const mayEnd = mine || (state === "claimed" && may("admin"));
     const tools = [
-      state === "waiting" && action(t("Take over", "接管"), take("claim"), "primary"),
-      mayEnd && action(t("Hand back", "交回智能客服"), take("hand-back")),
-      mayEnd && action(t("Close the case", "结束接待"), take("close")),
+      state === "waiting" && action(t("Take over"), take("claim"), "primary"),
+      mayEnd && action(t("Hand back"), take("hand-back")),
+      mayEnd && action(t("Close the case"), take("close")),
     ];
-    const tags = [status(CASE_STATES, state), staff && badge(staff), status(HANDOFF_REASONS, reason)];
+    const tags = [status(CASE_STATES, state), staff && badge(staff), status(extension.handoffReasons, reason)];
     return itemHead(route, customerId, tags, tools);
   };
   return [live(() => api.get(address), draw, { pollUntil: route.signal, look: "" }), body];
@@ -63,5 +64,5 @@ export function caseView(route) {
 function drawEntry({ turn, event }) {
   return event
     ? eventMessage(event)
-    : h("div", { class: "exchange" }, turn && shopperMessage(turn), pastReply(turn?.reply));
+    : h("div", { class: "exchange" }, turn && shopperMessage(turn), pastReply(turn?.reply, extension.replyCards));
 }

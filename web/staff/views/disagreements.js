@@ -8,7 +8,8 @@ import { t } from "../../shared/language.js";
 import { badge, empty } from "../../shared/widgets.js";
 import { api } from "../account.js";
 import { link } from "../address.js";
-import { conversationLink, pageHead } from "../layout.js";
+import { extension } from "../extension.js";
+import { pageHead } from "../layout.js";
 import { pageById, paged } from "../live.js";
 
 /** @import { Disagreement, Disagreement_Answer } from "api" */
@@ -17,13 +18,13 @@ const PAGE_SIZE = 30;
 
 /** @type {import("../../shared/codes.js").Codes} */
 const DIFFERENCES = {
-  outcome: [t("Outcome", "结果")],
-  text: [t("Text", "文字")],
-  cards: [t("Cards", "卡片")],
-  question: [t("Question", "提问")],
-  commands: [t("Commands", "指令")],
-  slots: [t("Slots", "槽位")],
-  memory: [t("Memory", "记忆")],
+  outcome: [t("Outcome")],
+  text: [t("Text")],
+  cards: [t("Cards")],
+  question: [t("Question|part of an answer")],
+  commands: [t("Commands")],
+  slots: [t("Slots")],
+  memory: [t("Memory")],
 };
 
 /** @param {string} agent */
@@ -35,11 +36,11 @@ export function disagreements(agent) {
   };
   return [
     pageHead(
-      t(`Disagreements with ${agent}`, `与 ${agent} 的不一致`),
-      t("The shopper saw only the live answer.", "顾客只会看到线上版本的回复。"),
-      h("a", { class: "button", href: link("agents") }, t("All agents", "全部智能体")),
+      t("Disagreements with {agent}", { agent }),
+      t("The shopper saw only the live answer."),
+      h("a", { class: "button", href: link("agents") }, t("All agents")),
     ),
-    paged(load, (items) => (items.length > 0 ? items.map(pair) : empty("check", t("No disagreements", "没有不一致")))),
+    paged(load, (items) => (items.length > 0 ? items.map(pair) : empty("check", t("No disagreements")))),
   ];
 }
 
@@ -55,14 +56,14 @@ function pair(one) {
       one.flow && badge(one.flow, "info"),
       differences,
       time(one.at),
-      h("span", { class: "amount" }, conversationLink(one)),
+      h("span", { class: "amount" }, extension.conversationLink(one)),
     ),
     h("p", { class: "quoted" }, one.text),
     h(
       "div",
       { class: "halves" },
-      one.live && answer(t("Live", "线上"), one.live),
-      one.candidate && answer(t("Candidate", "候选"), one.candidate),
+      one.live && answer(t("Live"), one.live),
+      one.candidate && answer(t("Candidate|answer"), one.candidate),
     ),
   );
 }
@@ -77,6 +78,6 @@ function answer(who, { outcome, text, json, micros }) {
     { class: "stack tight" },
     h("h3", {}, `${who} · ${outcome} · ${duration(micros)}`),
     text && h("blockquote", {}, text),
-    h("details", {}, h("summary", { class: "muted" }, t("The whole answer", "完整响应")), h("pre", {}, json)),
+    h("details", {}, h("summary", { class: "muted" }, t("The whole answer")), h("pre", {}, json)),
   );
 }

@@ -7,13 +7,20 @@ import { t } from "../../shared/language.js";
 import { badge, empty } from "../../shared/widgets.js";
 import { api } from "../account.js";
 import { link } from "../address.js";
-import { CASE_STATES, HANDOFF_REASONS } from "../codes.js";
+import { CASE_STATES } from "../codes.js";
+import { extension } from "../extension.js";
 import { listHead, listItem, tabs } from "../layout.js";
 import { live } from "../live.js";
 
 /** @import { Case, CaseList } from "api" */
 
-/** @type {import("../router.js").View} */
+export async function countWaiting() {
+  /** @type {CaseList} */
+  const { waiting } = await api.get("/v1/staff/cases");
+  return waiting;
+}
+
+/** @type {import("../types.js").View} */
 export function queueList(route) {
   const ended = route.query.show === "ended";
   const load = async () => {
@@ -28,18 +35,17 @@ export function queueList(route) {
       title: customerId,
       aside: endedAt ? time(endedAt) : wait,
       text: summary?.recent.findLast(({ shopper }) => shopper)?.shopper,
-      tags: [state === "claimed" ? badge(staff, "info") : status(CASE_STATES, state), status(HANDOFF_REASONS, reason)],
+      tags: [
+        state === "claimed" ? badge(staff, "info") : status(CASE_STATES, state),
+        status(extension.handoffReasons, reason),
+      ],
     });
   const none = () =>
     ended
-      ? empty("inbox", t("No case has ended yet", "还没有已结束的会话"))
-      : empty(
-          "check",
-          t("Nobody is waiting", "没有顾客在等待"),
-          t("Shoppers who need a person appear here.", "需要人工服务的顾客会出现在这里。"),
-        );
+      ? empty("inbox", t("No case has ended yet"))
+      : empty("check", t("Nobody is waiting"), t("Shoppers who need a person appear here."));
   return [
-    listHead(t("Queue", "人工队列"), tabs(route, { open: t("Open", "进行中"), ended: t("Ended", "已结束") })),
+    listHead(t("Queue"), tabs(route, { open: t("Open"), ended: t("Ended") })),
     live(load, (list) => [!ended && staffing(list), list.cases.length > 0 ? list.cases.map(item) : none()], {
       pollUntil: route.signal,
       look: "items",
@@ -49,12 +55,7 @@ export function queueList(route) {
 
 /** @param {CaseList} list */
 function staffing({ onDuty, withinOpeningHours }) {
-  const names = onDuty.join(t(", ", "、"));
-  const who = names ? t(`On duty: ${names}`, `值班：${names}`) : t("Nobody is on duty", "当前无人值班");
-  return h(
-    "p",
-    { class: "muted staffing" },
-    who,
-    !withinOpeningHours && t(" · Outside opening hours", " · 非服务时间"),
-  );
+  const names = onDuty.join(t(", "));
+  const who = names ? t("On duty: {names}", { names }) : t("Nobody is on duty");
+  return h("p", { class: "muted staffing" }, who, !withinOpeningHours && t(" · Outside opening hours"));
 }

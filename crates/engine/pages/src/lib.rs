@@ -1,6 +1,7 @@
 //! Serves the folder `web`, which is built in. The pages themselves use only the public API.
 
 mod asset;
+mod languages;
 mod policy;
 
 use anyhow::Context as _;
@@ -10,7 +11,7 @@ use serde_json::{Map, Value, json};
 use service::Settings;
 use text::{Language, Texts, context};
 
-use self::asset::Asset;
+use self::{asset::Asset, languages::Languages};
 
 static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../../web");
 
@@ -29,10 +30,12 @@ pub fn routes(
     application: Application,
 ) -> anyhow::Result<Router> {
     let origins = &settings.cors_origins;
+    let languages = Languages::of(&WEB)?;
     let site = json!({
         "demo": settings.demo,
-        "shop": application == Application::Shop,
+        "extension": (application == Application::Shop).then_some("shop"),
         "language": settings.language.code(),
+        "languages": languages.names,
         "origins": origins,
         "welcome": welcome(texts, settings.demo)?,
     });
@@ -49,7 +52,11 @@ pub fn routes(
             "embed.js" => ("/embed.js".into(), unframed.clone()),
             _ => (format!("/web/{name}"), unframed.clone()),
         };
-        routes = routes.route(&path, Asset::new(name, file.contents(), &policy)?.route());
+        let asset = match name {
+            "embed.js" => Asset::new(name, languages.label_launcher(file)?, &policy),
+            _ => Asset::new(name, file.contents(), &policy),
+        };
+        routes = routes.route(&path, asset?.route());
     }
     Ok(routes)
 }
