@@ -7,7 +7,7 @@ import { embedded } from "./host.js";
 import { holder, keepStorageFor, ShopVisitor } from "./visitor.js";
 
 /** @import { Credentials } from "../shared/client.js" */
-/** @typedef {{ token: string, customerId: string, expiresAt: string, orders?: Record<string, string> }} DemoCustomer */
+/** @typedef {{ token: string, customerId: string, expiresAt: string }} DemoCustomer */
 
 /** @type {Kept<DemoCustomer>} */
 export const demoCustomer = new Kept("localStorage", "demo-customer");

@@ -49,6 +49,7 @@ export class DemoFrame {
    * @param {(text: string) => void} say
    */
   start(sessionId, say) {
+    /** @type {{ customerId?: string, orders?: Record<string, string> }} */
     const { customerId = "", orders = {} } = demoCustomer.value ?? {};
     this.#bar.staffLink.href = path`/staff#/conversations/${customerId}/${sessionId}`;
     this.#traces.start(sessionId);
