@@ -9,7 +9,7 @@ use llm::{Allowance, Prompt, Spent, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use servers::{DataDir, OPERATOR, Program};
-use service::{Secret, Settings, private::ORCHESTRATOR, schema};
+use service::{OwnFlow, Secret, Settings, private::ORCHESTRATOR, schema};
 use tools::settings::{BackEnd, ShopSettings};
 
 use crate::attach::attach;
@@ -65,10 +65,11 @@ pub async fn run(mut settings: Settings) -> Result<()> {
 
 fn files(settings: &Settings) -> Result<String> {
     tools::policy(settings)?;
-    let settings: ShopSettings = settings.section()?;
-    let examples = intent_agent::examples(settings.intent_examples.as_deref())?;
+    orchestrator::texts(&orchestrator::configured_application(settings)?, settings)?;
+    let merchants = settings.section::<ShopSettings>()?.intent_examples;
+    let examples = intent_agent::examples(&OwnFlow::all(settings)?, merchants.as_deref())?;
     Ok(format!(
-        "valid; the policy and {} intent examples load",
+        "valid; the policy, the flows and {} intent examples load",
         examples.len()
     ))
 }

@@ -17,14 +17,14 @@ mod webhook;
 use std::sync::Arc;
 
 use axum::extract::FromRef;
-use dialogue::Application;
-use include_dir::{Dir, include_dir};
+use dialogue::{Application, FlowDefinition};
 use runtime::{Api, Runtime};
-use service::Context;
+use service::{Context, OwnFlow};
 use store::PgShop;
+use text::{Language, Texts};
 use tools::{Store, settings::ShopSettings};
 
-static FLOWS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/flows");
+const FLOWS: &[(&str, &str)] = &flows::definitions!();
 
 /// The shop as the dialogue engine knows it.
 pub fn application() -> anyhow::Result<Application> {
@@ -33,7 +33,7 @@ pub fn application() -> anyhow::Result<Application> {
 
 /// The same, as the settings change it.
 pub fn configured_application(settings: &service::Settings) -> anyhow::Result<Application> {
-    let mut application = with_flows(&settings.own_flows()?)?;
+    let mut application = with_flows(&OwnFlow::all(settings)?)?;
     let ShopSettings { connections, .. } = settings.section()?;
     if connections.guest_code_webhook_url.is_some() {
         application.admit_guests(tools::guests::FLOWS);
@@ -41,16 +41,33 @@ pub fn configured_application(settings: &service::Settings) -> anyhow::Result<Ap
     Ok(application)
 }
 
-fn with_flows(own: &[(String, String)]) -> anyhow::Result<Application> {
-    let flows: Vec<&str> = FLOWS
-        .files()
-        .filter_map(|file| file.contents_utf8())
-        .chain(own.iter().map(|(_, source)| source.as_str()))
-        .collect();
+fn with_flows(own: &[OwnFlow]) -> anyhow::Result<Application> {
+    let mut flows = Vec::from_iter(FLOWS.iter().map(|(_, source)| *source));
+    for flow in own {
+        let place = flow.path.display().to_string();
+        let name = FlowDefinition::parse(&place, &flow.definition)?.name;
+        anyhow::ensure!(
+            name == flow.name || !flow.path.ends_with("flow.toml"),
+            "{place}: the flow is named {name}, and its folder must be too"
+        );
+        flows.push(&flow.definition);
+    }
     Ok(Application::parse(
         include_str!("../vocabulary.toml"),
         include_str!("../memory.toml"),
         &flows,
+    )?)
+}
+
+/// What the orchestrator says itself, with the flows' titles and buttons.
+pub fn texts(application: &Application, settings: &service::Settings) -> anyhow::Result<Texts> {
+    let [zh, en] = Language::ALL.map(|language| application.texts(language.code()));
+    let (overrides, of_flows) = (settings.texts_dir.as_deref(), [[&*zh, &*en]]);
+    Ok(text::texts!(
+        "../../texts",
+        "orchestrator",
+        overrides,
+        of_flows
     )?)
 }
 
@@ -81,12 +98,8 @@ pub fn run(context: Context) -> service::Serving {
 }
 
 async fn serve(context: Context) -> anyhow::Result<()> {
-    let texts = text::texts!(
-        "../../texts",
-        "orchestrator",
-        context.settings.texts_dir.as_deref()
-    )?;
     let application = configured_application(&context.settings)?;
+    let texts = texts(&application, &context.settings)?;
     let front = Front {
         settings: Arc::new(context.settings.section()?),
         store: Store::open(&context)?,
@@ -113,9 +126,39 @@ async fn serve(context: Context) -> anyhow::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_is_named_after_its_flow_and_lies_in_its_agents() {
+        for (place, source) in FLOWS {
+            let flow = FlowDefinition::parse(place, source).unwrap();
+            assert_eq!(*place, format!("{}/{}", flow.first_agent(), flow.name));
+        }
+    }
+
+    #[test]
+    fn a_replacement_keeps_the_words_that_it_leaves_out() {
+        let definition = "name = 'order.cancel'\ntitle.en = 'Call it off'\npriority = 1\n\
+                          start = 'a'\nstates.a = { agent = 'own', on.done = 'end' }";
+        let application = with_flows(&[OwnFlow {
+            name: "order.cancel".into(),
+            path: "order.cancel.toml".into(),
+            definition: definition.into(),
+            examples: None,
+        }])
+        .unwrap();
+        let flow = application.flow("order.cancel").unwrap();
+        assert_eq!(flow.first_agent(), "own");
+        assert_eq!(
+            [&flow.title["en"], &flow.title["zh"]],
+            ["Call it off", "取消订单"]
+        );
+        assert_eq!(flow.acts["order.cancel"].decline["en"], "Keep the order");
+    }
+
     #[test]
     fn the_flows_name_the_five_agents() {
-        let application = super::application().unwrap();
+        let application = application().unwrap();
         assert_eq!(
             Vec::from_iter(application.agents()),
             ["after-sales", "consult", "logistics", "recommend", "trade"]

@@ -143,10 +143,9 @@ mod tests {
     #[test]
     fn no_mixed_sentence_is_a_training_example() {
         let mut trained = BTreeSet::new();
-        training_sentences(
-            Path::new("../../crates/agents/intent/examples"),
-            &mut trained,
-        );
+        for folder in ["../../flows", "../../crates/agents/intent/examples"] {
+            training_sentences(Path::new(folder), &mut trained);
+        }
         assert!(trained.len() > 100);
         let Workload { kinds, words, .. } = Workload::new(Work::Mixed).unwrap();
         for kind in &kinds {

@@ -7,12 +7,14 @@ use std::time::Duration;
 use arc_swap::ArcSwap;
 use encoder::Encoder;
 use protocol::bus::{Outcome, Situation};
-use service::{Agent, AgentError, Task};
+use service::{Agent, AgentError, OwnFlow, Task};
 use shop::ShopResult;
 use tokio::time::timeout;
 use tools::{Store, memory};
 
-use crate::{Context, Understanding, Vocabulary, examples::examples_for_flows, learning::Learner};
+use crate::{
+    Context, Descriptions, Understanding, Vocabulary, examples::examples, learning::Learner,
+};
 
 /// A model that takes longer than this is being downloaded, and nobody waits for that.
 const MODEL_LOAD_WAIT: Duration = Duration::from_secs(3);
@@ -24,6 +26,7 @@ const CATALOGUE_PAGE: u32 = 1000;
 #[derive(Clone)]
 struct Intent {
     store: Store,
+    descriptions: Arc<Descriptions>,
     understanding: Arc<ArcSwap<Understanding>>,
     vocabulary: Arc<ArcSwap<Vocabulary>>,
 }
@@ -33,18 +36,13 @@ pub fn run(context: service::Context) -> service::Serving {
 }
 
 async fn serve(context: service::Context) -> anyhow::Result<()> {
-    let flows = Vec::from_iter(
-        context
-            .settings
-            .own_flows()?
-            .into_iter()
-            .map(|(name, _)| name),
-    );
+    let own_flows = OwnFlow::all(&context.settings)?;
     let settings: tools::settings::ShopSettings = context.settings.section()?;
-    let examples = examples_for_flows(settings.intent_examples.as_deref(), &flows)?;
+    let examples = examples(&own_flows, settings.intent_examples.as_deref())?;
     let (learner, understanding) = Learner::start(&context, examples).await?;
     let agent = Intent {
         store: Store::open(&context)?,
+        descriptions: Arc::new(Descriptions::read(&own_flows)?),
         understanding: Arc::new(ArcSwap::from_pointee(understanding)),
         vocabulary: Arc::default(),
     };
@@ -126,7 +124,12 @@ impl Agent for Intent {
         let (understanding, vocabulary) =
             (self.understanding.load_full(), self.vocabulary.load_full());
         let understood = understanding
-            .understand(&task.text, &context, &vocabulary, Some(task))
+            .understand(
+                &task.text,
+                &context,
+                &vocabulary,
+                Some((task, &self.descriptions)),
+            )
             .await;
         Ok(Outcome {
             name: "done".into(),

@@ -4,29 +4,19 @@ use std::path::{Path, PathBuf};
 
 use classifier::Example;
 use serde::Deserialize;
+use service::OwnFlow;
 
 use crate::labels::{LABEL, intent_of};
 use crate::plain::Plain;
 
-macro_rules! files {
-    ($($group:literal),*) => {
-        [$(
-            include_str!(concat!("../examples/zh/", $group, ".csv")),
-            include_str!(concat!("../examples/en/", $group, ".csv")),
-        )*]
-    };
-}
-
-const SHIPPED: &[&str] = &files!(
-    "products",
-    "trade",
-    "logistics",
-    "services",
-    "after-sales",
-    "policy",
-    "chat",
-    "replies"
-);
+const OF_FLOWS: &[&str] = &flows::examples!();
+/// The labels that start no flow.
+const OTHERS: &[&str] = &[
+    include_str!("../examples/zh/chat.csv"),
+    include_str!("../examples/en/chat.csv"),
+    include_str!("../examples/zh/replies.csv"),
+    include_str!("../examples/en/replies.csv"),
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ExamplesError {
@@ -60,24 +50,24 @@ impl From<Row> for Example {
     }
 }
 
-/// The examples that ship with the product, then those in the merchant's CSV file.
-pub fn examples(merchants: Option<&Path>) -> Result<Vec<Example>, ExamplesError> {
-    examples_for_flows(merchants, &[])
-}
-
-/// The same, where the merchant's own flows are labels too.
-pub fn examples_for_flows(
+/// The examples that ship with the product, then those of the merchant's flows, then those in their CSV file.
+pub fn examples(
+    own_flows: &[OwnFlow],
     merchants: Option<&Path>,
-    own_flows: &[String],
 ) -> Result<Vec<Example>, ExamplesError> {
-    let rows = SHIPPED
+    let rows = OF_FLOWS
         .iter()
+        .chain(OTHERS)
         .flat_map(|file| csv::Reader::from_reader(file.as_bytes()).into_deserialize::<Row>());
     let mut examples: Vec<Example> = rows
         .map(|row| row.expect("valid examples").into())
         .collect();
-    if let Some(path) = merchants {
-        let added = read(path, &examples, own_flows)?;
+    let files = own_flows.iter().filter_map(|flow| flow.examples.as_deref());
+    let added: Vec<_> = files
+        .chain(merchants)
+        .map(|path| read(path, &examples, own_flows))
+        .collect::<Result<_, _>>()?;
+    for added in added {
         overrule(&mut examples, added);
     }
     Ok(examples)
@@ -93,7 +83,7 @@ pub(crate) fn overrule(examples: &mut Vec<Example>, added: Vec<Example>) {
 fn read(
     path: &Path,
     shipped: &[Example],
-    own_flows: &[String],
+    own_flows: &[OwnFlow],
 ) -> Result<Vec<Example>, ExamplesError> {
     let unreadable = |source| ExamplesError::Unreadable {
         path: path.into(),
@@ -111,7 +101,8 @@ fn read(
                 ours.labels[head] == *label
                     || head == LABEL && intent_of(&ours.labels[head]) == label
             };
-            if !(shipped.iter().any(is_known) || head == LABEL && own_flows.contains(label)) {
+            let is_own = head == LABEL && own_flows.iter().any(|flow| flow.name == *label);
+            if !is_own && !shipped.iter().any(is_known) {
                 let (path, text, label) = (path.into(), example.text, label.clone());
                 return Err(ExamplesError::UnknownLabel {
                     path,
@@ -133,7 +124,7 @@ mod tests {
     fn with_file(content: &str) -> Result<Vec<Example>, ExamplesError> {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, content).unwrap();
-        examples(Some(file.path()))
+        examples(&[], Some(file.path()))
     }
 
     #[test]

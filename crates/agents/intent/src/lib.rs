@@ -30,5 +30,6 @@ use text::{pattern, phrases, split};
 pub use agent::run;
 pub use context::Context;
 pub use examples::{ExamplesError, examples};
+pub use second_opinion::Descriptions;
 pub use understanding::{Understanding, Understood};
 pub use vocabulary::Vocabulary;

@@ -5,18 +5,21 @@
 
 use std::collections::BTreeMap;
 
+use dialogue::{DefinitionError, FlowDefinition};
 use llm::{Prompt, Tier};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use service::Task;
+use service::{OwnFlow, Task};
 
 use crate::context::Context;
 use crate::labels::is_reply;
 use crate::message::Message;
 
 const INSTRUCTIONS: &str = include_str!("../prompts/read.md");
-const MEANINGS: &str = include_str!("../prompts/intents.txt");
+const FLOWS: &[(&str, &str)] = &flows::definitions!();
+/// The intents that start no flow.
+const OTHERS: &str = include_str!("../prompts/intents.txt");
 const UNSURE_BELOW: f32 = 0.6;
 const CANDIDATES: usize = 5;
 const ODDS: f32 = 100.0;
@@ -28,7 +31,30 @@ struct Choice {
     intent: String,
 }
 
-pub async fn ask(task: &Task, context: &Context<'_>, message: &mut Message) {
+/// What each intent means, in a few words.
+pub struct Descriptions(BTreeMap<String, String>);
+
+impl Descriptions {
+    pub fn read(own_flows: &[OwnFlow]) -> Result<Self, DefinitionError> {
+        let others = OTHERS.lines().filter_map(|line| line.split_once(": "));
+        let mut all = BTreeMap::from_iter(others.map(|(name, it)| (name.into(), it.into())));
+        let own = own_flows
+            .iter()
+            .map(|flow| (&*flow.name, &*flow.definition));
+        for (place, source) in FLOWS.iter().copied().chain(own) {
+            let flow = FlowDefinition::parse(place, source)?;
+            all.extend(flow.description.map(|description| (flow.name, description)));
+        }
+        Ok(Self(all))
+    }
+}
+
+pub async fn ask(
+    task: &Task,
+    descriptions: &Descriptions,
+    context: &Context<'_>,
+    message: &mut Message,
+) {
     let is_answering =
         context.proposing().is_some() || context.question().is_some_and(|it| it.free_text);
     let is_unsure = message.whole.confidence < UNSURE_BELOW && !is_reply(&message.whole.intent);
@@ -38,7 +64,8 @@ pub async fn ask(task: &Task, context: &Context<'_>, message: &mut Message) {
     let ranked = message.whole.ranked();
     let candidates: BTreeMap<&str, &str> = ranked
         .iter()
-        .filter_map(|&(intent, _)| meaning(intent))
+        .filter_map(|&(intent, _)| descriptions.0.get_key_value(intent))
+        .map(|(intent, description)| (&**intent, &**description))
         .take(CANDIDATES)
         .collect();
     let input = json!({"message": task.text, "topic": context.topic(), "candidates": candidates});
@@ -60,13 +87,6 @@ pub async fn ask(task: &Task, context: &Context<'_>, message: &mut Message) {
     }
 }
 
-fn meaning(intent: &str) -> Option<(&'static str, &'static str)> {
-    MEANINGS
-        .lines()
-        .filter_map(|line| line.split_once(": "))
-        .find(|&(name, _)| name == intent)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -74,9 +94,14 @@ mod tests {
 
     #[test]
     fn every_intent_and_no_kind_of_reply_can_be_chosen() {
-        for example in crate::examples(None).unwrap() {
+        let Descriptions(described) = Descriptions::read(&[]).unwrap();
+        for example in crate::examples::examples(&[], None).unwrap() {
             let intent = intent_of(&example.labels[LABEL]);
-            assert_eq!(meaning(intent).is_none(), is_reply(intent), "{intent}");
+            assert_eq!(
+                described.contains_key(intent),
+                !is_reply(intent),
+                "{intent}"
+            );
         }
     }
 }

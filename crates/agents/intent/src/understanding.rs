@@ -15,6 +15,7 @@ use crate::decide;
 use crate::language::Languages;
 use crate::meanings::Meanings;
 use crate::message::Message;
+use crate::second_opinion::{self, Descriptions};
 use crate::vocabulary::Vocabulary;
 
 /// A message's clauses take this long to encode only under overload.
@@ -71,7 +72,7 @@ impl Understanding {
         typed: &str,
         context: &Context<'_>,
         vocabulary: &Vocabulary,
-        task: Option<&Task>,
+        task: Option<(&Task, &Descriptions)>,
     ) -> Understood {
         let mut reader = Reader {
             classifier: &self.classifier,
@@ -89,9 +90,9 @@ impl Understanding {
             .in_characters(typed)
             .filter(|_| !wants_free_text);
         let mut message = Message::read(spelt.as_deref().unwrap_or(typed).trim(), reader).await;
-        if let Some(task) = task {
+        if let Some((task, descriptions)) = task {
             let asked = Instant::now();
-            crate::second_opinion::ask(task, context, &mut message).await;
+            second_opinion::ask(task, descriptions, context, &mut message).await;
             reader.encodes_until += asked.elapsed();
         }
         let commands = decide::commands(reader, &message).await;

@@ -9,7 +9,11 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use protocol::bus::{Command, Question, Situation};
 
 static NGRAMS: LazyLock<Understanding> = LazyLock::new(|| {
-    Understanding::train(&intent_agent::examples(None).unwrap(), &Default::default()).unwrap()
+    Understanding::train(
+        &intent_agent::examples(&[], None).unwrap(),
+        &Default::default(),
+    )
+    .unwrap()
 });
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {

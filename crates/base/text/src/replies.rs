@@ -21,19 +21,17 @@ pub struct Texts {
 }
 
 impl Texts {
-    /// Compiles the built-in `sources`, in the order of [`Language::ALL`], under those in `overrides`.
+    /// Compiles the built-in `parts`, each in the order of [`Language::ALL`], under the texts in `overrides`.
     pub fn load(
         file: &'static str,
-        sources: [&str; 2],
+        parts: &[[&str; 2]],
         overrides: Option<&Path>,
     ) -> Result<Self, TextError> {
         let [zh, en] = Language::ALL.map(|language| {
-            compile(file, language, sources[language as usize], overrides).map_err(|cause| {
-                TextError {
-                    language: language.code(),
-                    file,
-                    cause,
-                }
+            compile(file, language, parts, overrides).map_err(|cause| TextError {
+                language: language.code(),
+                file,
+                cause,
             })
         });
         let texts = Self {
@@ -95,10 +93,17 @@ impl Texts {
 fn compile(
     file: &str,
     language: Language,
-    source: &str,
+    parts: &[[&str; 2]],
     overrides: Option<&Path>,
 ) -> Result<Environment<'static>, String> {
-    let mut templates = parse(source)?;
+    let mut templates = BTreeMap::new();
+    for part in parts {
+        for (key, template) in parse(part[language as usize])? {
+            if templates.insert(key.clone(), template).is_some() {
+                return Err(format!("{key} is given twice"));
+            }
+        }
+    }
     if let Some(folder) = overrides {
         let path = folder.join(language.code()).join(format!("{file}.toml"));
         let source = match fs::read_to_string(&path) {
@@ -106,7 +111,7 @@ fn compile(
             read => read.map_err(|error| error.to_string())?,
         };
         for (key, template) in parse(&source)? {
-            // A merchant's own flow needs a title.
+            // A merchant's own flow may have its title here.
             if !templates.contains_key(&key) && !key.starts_with("flow.") {
                 return Err(format!("there is no text named {key}"));
             }
@@ -148,32 +153,34 @@ fn parse(source: &str) -> Result<BTreeMap<String, String>, String> {
 }
 
 /// Loads the service's texts from the project's `texts` folder, with the overrides in a merchant's folder.
+/// `$more` are further parts of the same file, such as its flows' own texts.
 #[macro_export]
 macro_rules! texts {
     ($root:literal, $file:literal, $overrides:expr) => {
-        $crate::Texts::load(
-            $file,
-            [
-                include_str!(concat!(
-                    env!("CARGO_MANIFEST_DIR"),
-                    "/",
-                    $root,
-                    "/zh/",
-                    $file,
-                    ".toml"
-                )),
-                include_str!(concat!(
-                    env!("CARGO_MANIFEST_DIR"),
-                    "/",
-                    $root,
-                    "/en/",
-                    $file,
-                    ".toml"
-                )),
-            ],
-            $overrides,
-        )
+        $crate::texts!($root, $file, $overrides, [])
     };
+    ($root:literal, $file:literal, $overrides:expr, $more:expr) => {{
+        let mut parts: Vec<[&str; 2]> = Vec::from($more);
+        parts.push([
+            include_str!(concat!(
+                env!("CARGO_MANIFEST_DIR"),
+                "/",
+                $root,
+                "/zh/",
+                $file,
+                ".toml"
+            )),
+            include_str!(concat!(
+                env!("CARGO_MANIFEST_DIR"),
+                "/",
+                $root,
+                "/en/",
+                $file,
+                ".toml"
+            )),
+        ]);
+        $crate::Texts::load($file, &parts, $overrides)
+    }};
 }
 
 #[cfg(test)]
@@ -191,7 +198,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("en")).unwrap();
         fs::write(folder.path().join("en/test.toml"), source).unwrap();
-        Texts::load("test", SOURCES, Some(folder.path()))
+        Texts::load("test", &[SOURCES], Some(folder.path()))
     }
 
     #[test]
@@ -204,6 +211,14 @@ mod tests {
         };
         assert_eq!(hello(Language::En), "Hi {{ 1 + 1 }}");
         assert_eq!(hello(Language::Zh), "你好，{{ 1 + 1 }}");
+    }
+
+    #[test]
+    fn a_key_in_two_parts_is_named() {
+        let error = Texts::load("test", &[SOURCES, SOURCES], None)
+            .err()
+            .unwrap();
+        assert!(error.to_string().ends_with("greet.hello is given twice"));
     }
 
     #[test]

@@ -4,14 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use crate::{FlowDefinition, MemorySchema};
-
-#[derive(Debug, thiserror::Error)]
-#[error("{place}: {cause}")]
-pub struct DefinitionError {
-    place: String,
-    cause: String,
-}
+use crate::{
+    definition::{DefinitionError, FlowDefinition, fault},
+    memory::MemorySchema,
+};
 
 #[derive(Clone, Debug)]
 pub struct Application {
@@ -37,12 +33,10 @@ pub(crate) struct Vocabulary {
     pub menu: Vec<String>,
     /// The intent to report for a reason to hand off.
     pub handoff_intents: BTreeMap<String, String>,
-    /// By a proposal's act, the words for it that may follow a plain yes, as in "yes, do this".
-    pub affirmations: BTreeMap<String, Vec<String>>,
 }
 
 impl Application {
-    /// Reads an application from its TOML files.
+    /// Reads an application from its TOML files. A flow replaces an earlier one of its name.
     pub fn parse(vocabulary: &str, memory: &str, flows: &[&str]) -> Result<Self, DefinitionError> {
         let mut application = Self {
             flows: BTreeMap::new(),
@@ -51,9 +45,10 @@ impl Application {
                 .map_err(|error| fault("the vocabulary", error))?,
         };
         for source in flows {
-            let flow: FlowDefinition =
-                toml::from_str(source).map_err(|error| fault("a flow", error))?;
-            flow.check().map_err(|cause| fault(&flow.name, cause))?;
+            let mut flow = FlowDefinition::parse("a flow", source)?;
+            if let Some(replaced) = application.flows.remove(&flow.name) {
+                flow.inherit(replaced);
+            }
             application.flows.insert(flow.name.clone(), flow);
         }
         let named = application.flows().flat_map(FlowDefinition::related_flows);
@@ -81,6 +76,13 @@ impl Application {
         self.flows.values()
     }
 
+    /// The flows' titles and buttons in one language, as a file of texts.
+    pub fn texts(&self, language: &str) -> String {
+        let texts = self.flows().flat_map(FlowDefinition::texts);
+        let texts = texts.filter_map(|(key, text)| Some((key, text.get(language)?.clone().into())));
+        toml::Table::from_iter(texts).to_string()
+    }
+
     pub fn sounds_urgent(&self, text: &str) -> bool {
         let (text, words) = (text.to_ascii_lowercase(), &self.vocabulary.urgent_words);
         words.iter().any(|word| text.contains(word))
@@ -92,12 +94,5 @@ impl Application {
             .flat_map(|flow| flow.states.values())
             .map(|state| state.agent.as_str())
             .collect()
-    }
-}
-
-fn fault(place: &str, cause: impl ToString) -> DefinitionError {
-    DefinitionError {
-        place: place.into(),
-        cause: cause.to_string(),
     }
 }

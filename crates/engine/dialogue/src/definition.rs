@@ -6,11 +6,33 @@ use serde::Deserialize;
 
 pub const END: &str = "end";
 
+#[derive(Debug, thiserror::Error)]
+#[error("{place}: {cause}")]
+pub struct DefinitionError {
+    place: String,
+    cause: String,
+}
+
+pub(crate) fn fault(place: &str, cause: impl ToString) -> DefinitionError {
+    DefinitionError {
+        place: place.into(),
+        cause: cause.to_string(),
+    }
+}
+
+/// One text, by the code of its language.
+type Translations = BTreeMap<String, String>;
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct FlowDefinition {
     /// The intent that starts it.
     pub name: String,
+    /// What buttons call it.
+    #[serde(default)]
+    pub title: Translations,
+    /// What the user wants of it, in a few words, for a language model that chooses between flows.
+    pub description: Option<String>,
     /// Lower goes first.
     pub priority: u32,
     /// Flows that write run one at a time, and outlive their session.
@@ -32,6 +54,19 @@ pub struct FlowDefinition {
     pub undone_by: Option<Undo>,
     pub start: String,
     pub states: BTreeMap<String, State>,
+    /// What its proposals do. A proposal's act has the flow's name, unless the agent gives another.
+    #[serde(default)]
+    pub acts: BTreeMap<String, Act>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Act {
+    /// The labels of the proposal's two buttons.
+    pub confirm: Translations,
+    pub decline: Translations,
+    /// What may follow a plain yes, as in "yes, do this". Each must name the act and nothing else.
+    pub affirmations: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -53,6 +88,34 @@ pub struct State {
 }
 
 impl FlowDefinition {
+    /// An error names `place`.
+    pub fn parse(place: &str, source: &str) -> Result<Self, DefinitionError> {
+        let flow: Self = toml::from_str(source).map_err(|error| fault(place, error))?;
+        flow.check()
+            .map_err(|cause| fault(place, format!("{}: {cause}", flow.name)))?;
+        Ok(flow)
+    }
+
+    /// Keeps those words of a flow that this one replaces for which it has none of its own.
+    pub(crate) fn inherit(&mut self, replaced: Self) {
+        let title = std::mem::replace(&mut self.title, replaced.title);
+        self.title.extend(title);
+        self.description = self.description.take().or(replaced.description);
+        let acts = std::mem::replace(&mut self.acts, replaced.acts);
+        self.acts.extend(acts);
+    }
+
+    /// Its title and buttons, by their keys among the orchestrator's texts.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = (String, &Translations)> {
+        let buttons = self.acts.iter().flat_map(|(name, act)| {
+            [
+                (format!("button.confirm.{name}"), &act.confirm),
+                (format!("button.decline.{name}"), &act.decline),
+            ]
+        });
+        buttons.chain([(format!("flow.{}", self.name), &self.title)])
+    }
+
     /// The agent that the flow begins with.
     pub fn first_agent(&self) -> &str {
         &self.states[&self.start].agent
@@ -67,7 +130,7 @@ impl FlowDefinition {
             .chain(self.undone_by.iter().map(|undo| &undo.flow))
     }
 
-    pub(crate) fn check(&self) -> Result<(), String> {
+    fn check(&self) -> Result<(), String> {
         if self
             .states
             .get(&self.start)
@@ -77,6 +140,13 @@ impl FlowDefinition {
         }
         if !self.writes && self.states.values().any(|state| state.consent) {
             return Err("it has a consent state, so it must say that it writes".into());
+        }
+        if !self.acts.is_empty() && !self.acts.contains_key(&self.name) {
+            return Err("one of its acts must have its name".into());
+        }
+        let mut affirmations = self.acts.values().flat_map(|act| &act.affirmations);
+        if affirmations.any(|words| words.trim().is_empty()) {
+            return Err("an affirmation is empty".into());
         }
         let mut targets = self.states.values().flat_map(|state| state.on.values());
         match targets.find(|target| *target != END && !self.states.contains_key(*target)) {

@@ -8,7 +8,7 @@ mod definition;
 mod memory;
 mod turn;
 
-pub use application::{Application, DefinitionError};
-pub use definition::FlowDefinition;
+pub use application::Application;
+pub use definition::{DefinitionError, FlowDefinition};
 pub use memory::MemorySchema;
 pub use turn::{ACKNOWLEDGED, Ending, Moment, Note, Part, Step, StepError, Turn};

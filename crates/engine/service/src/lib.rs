@@ -5,6 +5,7 @@
 mod agent;
 mod context;
 mod leaving;
+mod own_flows;
 pub mod private;
 mod process;
 mod records;
@@ -16,6 +17,7 @@ pub mod tools;
 pub use agent::{Agent, AgentError, Outcomes, Task, serve};
 pub use context::{Context, connect_database, connect_nats};
 pub use leaving::until_stopped;
+pub use own_flows::OwnFlow;
 pub use process::{Serving, Signals, main, run};
 pub use records::{TURN_STREAM_LIFETIME, turn_stream};
 pub use settings::{Secret, Settings, parse};

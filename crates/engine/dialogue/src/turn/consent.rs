@@ -18,9 +18,10 @@ const REGRET_TURNS: u32 = 3;
 impl<'a> Turn<'a> {
     /// While a proposal waits, the words for it that may follow a plain yes.
     pub fn affirmations(&self) -> Option<&'a [String]> {
-        let act = &self.dialogue.flows[self.proposing("")?].act;
-        let listed = self.application.vocabulary.affirmations.get(act);
-        Some(listed.map_or(&[], Vec::as_slice))
+        let index = self.proposing("")?;
+        let acts = &self.definition(index).acts;
+        let act = acts.get(&self.dialogue.flows[index].act);
+        Some(act.map_or(&[], |act| &act.affirmations))
     }
 
     /// Takes a tap on a proposal's button. Whoever has its id has been shown it.
