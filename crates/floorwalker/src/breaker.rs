@@ -1,7 +1,8 @@
 //! `floorwalker breaker`. It writes to the database, so it works while no orchestrator does.
 
 use anyhow::ensure;
-use runtime::{INTENT_AGENT, controls::holds};
+use desk::holds;
+use runtime::INTENT_AGENT;
 use service::Settings;
 
 use crate::{database, up::Choice};

@@ -2,9 +2,9 @@
 
 use std::io::stdin;
 
+use access::{Role, Staff, accounts};
 use protocol::{ErrorCode, v1::StaffAccountChange};
 use rand::distr::{Alphanumeric, SampleString};
-use runtime::{Role, Staff, staff::accounts};
 use servers::DataDir;
 use service::Settings;
 

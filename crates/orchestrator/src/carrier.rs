@@ -1,5 +1,6 @@
 //! The signed endpoint for carriers' scans.
 
+use api::Api;
 use axum::{
     Router,
     body::Bytes,
@@ -9,7 +10,6 @@ use axum::{
 };
 use jiff::Timestamp;
 use protocol::ApiError;
-use runtime::Api;
 use shop::CarrierEvent;
 
 use crate::{Front, errors::api_error};

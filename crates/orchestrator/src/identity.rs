@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use access::checked_customer;
+use api::{Api, Body};
 use axum::{
     Json, Router,
     extract::{Path, State},
@@ -16,10 +18,6 @@ use protocol::{
         LogInRequest, Token, WechatLogInRequest, WechatUser,
         identity_service_server::{IdentityService, IdentityServiceServer},
     },
-};
-use runtime::{
-    Api,
-    api::{Body, checked_customer},
 };
 use shop::{CartEdit, CartLine, Line, MAX_CART_LINES, ShopError, ShopResult};
 use tonic::{Request, Response, Status};

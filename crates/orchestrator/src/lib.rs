@@ -1,5 +1,6 @@
 //! The runtime with the shop's flows and APIs.
 
+mod cards;
 mod carrier;
 mod documents;
 mod errors;
@@ -16,15 +17,18 @@ mod webhook;
 
 use std::sync::Arc;
 
-use axum::extract::FromRef;
+use access::{Access, Authenticate, SignIn};
+use api::{Api, Engine, Setup, pages};
 use dialogue::{Application, FlowDefinition};
-use runtime::{Api, Runtime};
+use include_dir::{Dir, include_dir};
+use runtime::Runtime;
 use service::{Context, OwnFlow};
 use store::PgShop;
 use text::{Language, Texts};
 use tools::{Store, settings::ShopSettings};
 
 const FLOWS: &[(&str, &str)] = &flows::definitions!();
+static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../web");
 
 /// The shop as the dialogue engine knows it.
 pub fn application() -> anyhow::Result<Application> {
@@ -74,6 +78,7 @@ pub fn texts(application: &Application, settings: &service::Settings) -> anyhow:
 /// What the shop's routes and gRPC services work with.
 #[derive(Clone)]
 pub struct Front {
+    pub engine: Arc<Engine>,
     pub runtime: Arc<Runtime>,
     pub settings: Arc<ShopSettings>,
     pub store: Store,
@@ -82,15 +87,34 @@ pub struct Front {
     pub profiles: store::profile::Profiles,
 }
 
-impl FromRef<Front> for Arc<Runtime> {
-    fn from_ref(front: &Front) -> Self {
-        front.runtime.clone()
+impl Authenticate for Front {
+    fn access(&self) -> &Access {
+        self.engine.access()
     }
+
+    fn staff_sign_in(&self) -> &SignIn {
+        self.engine.staff_sign_in()
+    }
+}
+
+fn setup(settings: &service::Settings) -> anyhow::Result<Setup> {
+    let application = configured_application(settings)?;
+    let own = [[
+        include_str!("../../../texts/zh/handoff-shop.toml"),
+        include_str!("../../../texts/en/handoff-shop.toml"),
+    ]];
+    let overrides = settings.texts_dir.as_deref();
+    Ok(Setup {
+        texts: texts(&application, settings)?,
+        handoff_texts: text::texts!("../../texts", "handoff", overrides, own)?,
+        cards: Box::new(cards::ShopCards),
+        application,
+    })
 }
 
 fn web_pages(settings: &service::Settings) -> anyhow::Result<axum::Router> {
     let texts = text::texts!("../../texts", "pages", settings.texts_dir.as_deref())?;
-    pages::routes(settings, &texts, pages::Application::Shop)
+    pages::routes(&WEB, Some("shop"), settings, &texts)
 }
 
 pub fn run(context: Context) -> service::Serving {
@@ -98,14 +122,14 @@ pub fn run(context: Context) -> service::Serving {
 }
 
 async fn serve(context: Context) -> anyhow::Result<()> {
-    let application = configured_application(&context.settings)?;
-    let texts = texts(&application, &context.settings)?;
+    let engine = Engine::start(context.clone(), setup(&context.settings)?).await?;
     let front = Front {
         settings: Arc::new(context.settings.section()?),
         store: Store::open(&context)?,
         records: PgShop::new(context.database.clone()),
         profiles: store::profile::Profiles::new(context.database.clone()),
-        runtime: Runtime::start(context, application, texts).await?,
+        runtime: engine.runtime.clone(),
+        engine,
     };
     let mut api = Api::default();
     api.merge(web_pages(&front.runtime.context.settings)?);
@@ -118,10 +142,10 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     photos::add(&mut api, &front);
     carrier::add(&mut api, &front);
     documents::add(&mut api, &front);
-    let channels = channels::Channels::new(front.runtime.clone(), &front.settings.connections)?;
+    let channels = channels::Channels::new(&front.engine, &front.settings.connections)?;
     identity::add(&mut api, &front, &channels);
     api.merge(channels.routes());
-    tokio::try_join!(api.serve(front.runtime), channels.run()).map(drop)
+    tokio::try_join!(api.serve(front.engine), channels.run()).map(drop)
 }
 
 #[cfg(test)]

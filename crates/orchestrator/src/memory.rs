@@ -1,5 +1,7 @@
 //! A customer sees and erases what the shop remembers of them.
 
+use access::Shopper;
+use api::Api;
 use axum::{Json, Router, extract::State, routing::get};
 use protocol::{
     ApiError,
@@ -8,7 +10,6 @@ use protocol::{
         memory_service_server::{MemoryService, MemoryServiceServer},
     },
 };
-use runtime::{Api, Shopper};
 use store::profile::facts;
 use tonic::{Request, Response, Status};
 

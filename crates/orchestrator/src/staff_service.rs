@@ -14,8 +14,8 @@ macro_rules! staff_service {
                 &self,
                 request: tonic::Request<$request>,
             ) -> Result<tonic::Response<$response>, tonic::Status> {
-                let (staff, request) = self.runtime.staff_call(request).await?;
-                staff.require(runtime::Role::$role)?;
+                let (staff, request) = access::Authenticate::staff_call(self, request).await?;
+                staff.require(access::Role::$role)?;
                 Ok($call(self, &staff, request).await?.into())
             }
         )*}
@@ -24,10 +24,10 @@ macro_rules! staff_service {
         fn routes() -> axum::Router<$crate::Front> {
             axum::Router::new()$($(.route($path, axum::routing::$method(
                 async |axum::extract::State(front): axum::extract::State<$crate::Front>,
-                       staff: runtime::Staff,
+                       staff: access::Staff,
                        _path: axum::extract::RawPathParams,
-                       runtime::api::$source(mut request): runtime::api::$source<$request>| {
-                    staff.require(runtime::Role::$role)?;
+                       api::$source(mut request): api::$source<$request>| {
+                    staff.require(access::Role::$role)?;
                     $(
                         request.$field = $crate::staff_service::field(&_path, stringify!($field));
                     )*
@@ -54,7 +54,7 @@ pub fn given<T: Default + PartialEq>(value: T) -> Option<T> {
 impl crate::Front {
     pub(crate) async fn audit(
         &self,
-        staff: &runtime::Staff,
+        staff: &access::Staff,
         action: &str,
         subject: &str,
         detail: &str,

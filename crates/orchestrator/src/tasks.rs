@@ -1,5 +1,7 @@
 //! The staff's API for changes that have not reached the merchant, and the shopper's news when they have.
 
+use access::Staff;
+use api::Api;
 use protocol::{
     ErrorCode,
     v1::{
@@ -7,7 +9,7 @@ use protocol::{
         task_service_server::{TaskService, TaskServiceServer},
     },
 };
-use runtime::{Api, Staff, no_database};
+use service::no_database;
 use store::notices::{self, Finished};
 use text::{Texts, context};
 
@@ -99,8 +101,8 @@ pub async fn tell_next(front: &Front, texts: &Texts) -> Answer<bool> {
     let order = ended.order_id.as_deref().unwrap_or_default();
     let values = context!(order => order, cancelled => ended.cancelled);
     let word = |language| news::render(texts, language, key, values, order);
-    let runtime = &front.runtime;
-    runtime
+    let events = &front.engine.events;
+    events
         .tell(&mut db, &ended.customer_id, order, word)
         .await?;
     db.commit().await.map_err(no_database)?;

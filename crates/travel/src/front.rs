@@ -2,14 +2,17 @@
 
 use std::{sync::Arc, time::Instant};
 
+use access::{Access, RateLimit};
+use api::{Api, Engine, Setup, pages};
 use axum::{Json, Router, routing::post};
 use dialogue::Application;
 use include_dir::{Dir, include_dir};
 use protocol::{ApiError, ErrorCode, v1::Token};
-use runtime::{Access, Api, Runtime, api::RateLimit};
+use runtime::NoCards;
 use service::{Context, Settings};
 
 static FLOWS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/flows");
+static WEB: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../../web");
 const DEMO_TRAVELLERS_A_MINUTE: u32 = 600;
 
 pub fn application() -> anyhow::Result<Application> {
@@ -32,13 +35,20 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let overrides = context.settings.texts_dir.as_deref();
     let own = text::texts!("../../texts", "travel-orchestrator", overrides)?;
     let mut api = Api::default();
-    api.merge(pages::routes(
-        &context.settings,
-        &own,
-        pages::Application::ChatOnly,
-    )?);
+    api.merge(pages::routes(&WEB, None, &context.settings, &own)?);
     let texts = text::texts!("../../texts", "orchestrator", overrides)?.under(own);
-    let runtime = Runtime::start(context, application()?, texts).await?;
+    let opening = [[
+        include_str!("../../../texts/zh/handoff-travel.toml"),
+        include_str!("../../../texts/en/handoff-travel.toml"),
+    ]];
+    let setup = Setup {
+        application: application()?,
+        cards: Box::new(NoCards),
+        texts,
+        handoff_texts: text::texts!("../../texts", "handoff", overrides, opening)?,
+    };
+    let engine = Engine::start(context, setup).await?;
+    let runtime = &engine.runtime;
     if runtime.context.settings.demo {
         let (runtime, rate) = (
             runtime.clone(),
@@ -54,7 +64,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         };
         api.merge(Router::new().route("/v1/demo/customers", post(admit)));
     }
-    api.serve(runtime).await
+    api.serve(engine).await
 }
 
 /// A new traveller's token, for a link to the chat page.

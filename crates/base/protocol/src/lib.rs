@@ -2,10 +2,12 @@
 
 mod commands;
 mod error;
+mod ids;
 pub mod slots;
 pub mod subjects;
 
 pub use error::{ApiError, ErrorCode};
+pub use ids::{MAX_ID_BYTES, check_id};
 
 /// The public API.
 #[allow(clippy::all, reason = "generated")]

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use access::checked_customer;
 use axum::{
     Router,
     body::Bytes,
@@ -12,7 +13,6 @@ use axum::{
 use jiff::Timestamp;
 use outbound::{Client, Policy, Rate, Repeat, signature};
 use protocol::{ApiError, ErrorCode, GUEST_PREFIX, v1::Handoff};
-use runtime::api::checked_customer;
 use serde_json::{Value, json};
 use service::Secret;
 use tools::settings::Connections;

@@ -2,8 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use access::Shopper;
 use protocol::v1::{self, Reply, SendRequest};
-use runtime::Shopper;
 use tokio::{
     task::JoinSet,
     time::{interval, sleep},

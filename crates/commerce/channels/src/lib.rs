@@ -9,8 +9,11 @@ pub mod wechat;
 
 use std::sync::Arc;
 
+use api::Engine;
 use axum::Router;
-use runtime::{Runtime, no_database};
+use desk::Events;
+use runtime::Runtime;
+use service::no_database;
 use text::context;
 use tools::settings::Connections;
 
@@ -18,6 +21,7 @@ use self::{chatwoot::Chatwoot, inbox::Inbox, wechat::Wechat};
 
 pub struct Channels {
     runtime: Arc<Runtime>,
+    events: Arc<Events>,
     inbox: Inbox,
     wechat: Option<Wechat>,
     chatwoot: Option<Chatwoot>,
@@ -53,7 +57,8 @@ impl From<sqlx::Error> for Undelivered {
 }
 
 impl Channels {
-    pub fn new(runtime: Arc<Runtime>, connections: &Connections) -> anyhow::Result<Arc<Self>> {
+    pub fn new(engine: &Engine, connections: &Connections) -> anyhow::Result<Arc<Self>> {
+        let runtime = &engine.runtime;
         let settings = &runtime.context.settings;
         let texts = text::texts!("../../../texts", "channels", settings.texts_dir.as_deref())?;
         Ok(Arc::new(Self {
@@ -61,7 +66,8 @@ impl Channels {
             wechat: Wechat::new(connections)?,
             chatwoot: Chatwoot::new(connections)?,
             text_only: texts.render(settings.language, "text_only", context! {})?,
-            runtime,
+            runtime: runtime.clone(),
+            events: engine.events.clone(),
         }))
     }
 

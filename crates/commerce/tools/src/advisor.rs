@@ -12,7 +12,7 @@ use service::{
 };
 use shop::Money;
 
-use crate::{Store, StoreResult, failure, settings::ShopSettings};
+use crate::{PROMISES, Store, StoreResult, failure, settings::ShopSettings};
 
 pub struct IsVip;
 
@@ -91,7 +91,7 @@ impl Advisor {
 
 /// A reply about products may quote their listings, so only its cards are the shop's own word.
 fn facts(task: &Task, reply: &Reply) -> Facts {
-    let mut facts = Facts::default();
+    let mut facts = Facts::new(&PROMISES);
     if reply.products.is_empty() {
         facts.state(&[], &reply.text);
     } else {

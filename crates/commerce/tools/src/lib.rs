@@ -6,6 +6,7 @@ mod connected;
 pub mod guests;
 pub mod memory;
 pub mod orders;
+mod promises;
 mod relay;
 pub mod settings;
 pub mod slots;
@@ -15,6 +16,7 @@ pub mod trade;
 pub mod which;
 pub mod wording;
 
+pub use promises::PROMISES;
 pub use relay::{SHOP_READS, SHOP_TRADE};
 use service::tools::Registry;
 pub use store::{Store, StoreResult, failure, policy};

@@ -99,7 +99,7 @@ pub async fn recorded_reply(
     let record: Option<Vec<u8>> = query
         .fetch_optional(database)
         .await
-        .map_err(|error| crate::unavailable("PostgreSQL", error))?;
+        .map_err(|error| service::unavailable("PostgreSQL", error))?;
     Ok(record.and_then(|record| TurnRecord::decode(&record[..]).ok()?.reply))
 }
 

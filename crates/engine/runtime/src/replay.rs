@@ -9,7 +9,7 @@ use protocol::{
 };
 
 use crate::{
-    INTENT_AGENT,
+    bus::INTENT_AGENT,
     compare::{differences, gist},
     turn::{apply_unread, intake::remember},
 };

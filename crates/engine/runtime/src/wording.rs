@@ -10,10 +10,19 @@ use protocol::{
 };
 use text::{Language, Texts, Value, context};
 
-pub struct Wording(Texts);
+use crate::cards::Cards;
+
+pub struct Wording {
+    texts: Texts,
+    pub cards: Box<dyn Cards>,
+}
 
 impl Wording {
-    pub fn new(texts: Texts, application: &Application) -> anyhow::Result<Self> {
+    pub fn new(
+        texts: Texts,
+        cards: Box<dyn Cards>,
+        application: &Application,
+    ) -> anyhow::Result<Self> {
         for flow in application.flows() {
             anyhow::ensure!(
                 texts.has(&format!("flow.{}", flow.name)),
@@ -21,7 +30,7 @@ impl Wording {
                 flow.name
             );
         }
-        Ok(Self(texts))
+        Ok(Self { texts, cards })
     }
 
     pub fn reply(&self, language: Language, ending: Ending) -> Reply {
@@ -38,7 +47,7 @@ impl Wording {
         };
         for part in ending.parts {
             match part {
-                Part::Said(said) => merge(&mut reply, *said),
+                Part::Said(said) => self.merge(&mut reply, *said),
                 Part::Note(note) => add_paragraph(&mut reply.text, self.note(language, note)),
             }
         }
@@ -63,6 +72,15 @@ impl Wording {
             form: ending.form,
             ..reply
         }
+    }
+
+    /// Takes an agent's words and cards. The rest of a reply is the orchestrator's alone.
+    fn merge(&self, reply: &mut Reply, mut said: Reply) {
+        add_paragraph(&mut reply.text, std::mem::take(&mut said.text));
+        reply.citations.append(&mut said.citations);
+        reply.links.append(&mut said.links);
+        reply.comparison = said.comparison.take().or(reply.comparison.take());
+        self.cards.merge(reply, said);
     }
 
     pub fn offer(&self, language: Language, offer: &Offer) -> String {
@@ -118,7 +136,7 @@ impl Wording {
     }
 
     fn of_kind(&self, language: Language, group: &str, kind: &str) -> String {
-        let key = Some(format!("{group}.{kind}")).filter(|key| self.0.has(key));
+        let key = Some(format!("{group}.{kind}")).filter(|key| self.texts.has(key));
         self.say(
             language,
             &key.unwrap_or_else(|| format!("{group}.other")),
@@ -131,7 +149,7 @@ impl Wording {
     }
 
     fn say(&self, language: Language, key: &str, values: impl Into<Value>) -> String {
-        say(&self.0, language, key, values)
+        say(&self.texts, language, key, values)
     }
 }
 
@@ -141,20 +159,6 @@ pub fn say(texts: &Texts, language: Language, key: &str, values: impl Into<Value
         .render(language, key, values)
         .inspect_err(|error| tracing::error!("{error}"))
         .unwrap_or_default()
-}
-
-/// Takes an agent's words and cards. The rest of a reply is the orchestrator's alone.
-fn merge(reply: &mut Reply, said: Reply) {
-    add_paragraph(&mut reply.text, said.text);
-    for order in said.orders {
-        reply.orders.retain(|shown| shown.id != order.id);
-        reply.orders.push(order);
-    }
-    reply.products.extend(said.products);
-    reply.citations.extend(said.citations);
-    reply.links.extend(said.links);
-    reply.cart = said.cart.or(reply.cart.take());
-    reply.comparison = said.comparison.or(reply.comparison.take());
 }
 
 pub fn add_paragraph(text: &mut String, paragraph: String) {

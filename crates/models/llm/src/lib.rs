@@ -19,7 +19,7 @@ mod transport;
 pub use allowance::{Allowance, Spent, Usage};
 pub use client::Llm;
 pub use error::Error;
-pub use grounding::Facts;
+pub use grounding::{Facts, Promises};
 pub use prompt::{Image, Prompt, Tier};
 pub use provider::Provider;
 pub use sentences::Sentences;

@@ -2,6 +2,8 @@
 
 mod view;
 
+use access::{Role, Staff};
+use api::{Api, Params};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::{Json, body::Bytes, http::StatusCode, routing::post};
 use jiff::{Timestamp, civil::Date};
@@ -13,7 +15,6 @@ use protocol::v1::{
     UnansweredQuestions, UploadDocumentRequest, VersionRequest,
 };
 use protocol::{ApiError, ErrorCode};
-use runtime::{Api, Role, Staff, api::Params};
 
 use crate::Front;
 use crate::staff_service::{Answer, given, staff_service};
@@ -58,7 +59,7 @@ fn failure(error: Error) -> ApiError {
     match error {
         Error::Invalid(_) => ErrorCode::InvalidArgument.with(error),
         Error::NotFound(..) => ErrorCode::NotFound.with(error),
-        Error::Database(cause) => runtime::no_database(cause),
+        Error::Database(cause) => service::no_database(cause),
     }
 }
 

@@ -1,11 +1,12 @@
 //! Searching, reading and exporting conversations.
 
+use access::{Role, Staff};
+use api::{Api, Params};
 use axum::{body::Body, extract::State, http::header, response::IntoResponse, routing::get};
 use protocol::v1::conversation_service_server::{ConversationService, ConversationServiceServer};
 use protocol::v1::{
     ConversationHits, ConversationSearch, GetConversationRequest, TracedConversation,
 };
-use runtime::{Api, Role, Staff, api::Params};
 
 use super::quality;
 use crate::Front;

@@ -1,9 +1,10 @@
 //! The dashboard's figures.
 
+use access::Staff;
+use api::Api;
 use jiff::Timestamp;
 use protocol::v1::dashboard_service_server::{DashboardService, DashboardServiceServer};
 use protocol::v1::{Dashboard, DashboardRequest};
-use runtime::{Api, Staff};
 
 use super::quality;
 use crate::Front;

@@ -5,8 +5,8 @@ mod dashboard;
 mod own_trace;
 mod reviews;
 
+use api::Api;
 use quality::Quality;
-use runtime::Api;
 
 use crate::Front;
 

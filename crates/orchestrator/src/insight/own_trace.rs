@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use access::Shopper;
+use api::Api;
 use axum::extract::{Path, State};
 use axum::{Json, Router, routing::get};
 use protocol::v1::demo_trace_service_server::{DemoTraceService, DemoTraceServiceServer};
 use protocol::v1::{GetTurnRequest, TurnTrace};
 use protocol::{ApiError, ErrorCode};
-use runtime::{Api, Shopper};
 use tonic::{Request, Response, Status};
 
 use crate::Front;

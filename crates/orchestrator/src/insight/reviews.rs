@@ -1,5 +1,7 @@
 //! The review list, retraining and flagged tickets.
 
+use access::Staff;
+use api::Api;
 use jiff::Timestamp;
 use protocol::v1::review_service_server::{ReviewService, ReviewServiceServer};
 use protocol::v1::{
@@ -7,7 +9,6 @@ use protocol::v1::{
     ReviewDecision, ReviewList, TicketFlagList, TicketFlags, TrainingList, TrainingRequest,
     TurnReview,
 };
-use runtime::{Api, Staff};
 
 use super::quality;
 use crate::Front;

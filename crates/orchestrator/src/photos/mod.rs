@@ -4,6 +4,8 @@ mod cleaning;
 
 use std::time::Duration;
 
+use access::{Shopper, Staff};
+use api::Api;
 use axum::{
     Json, Router,
     body::{Body, to_bytes},
@@ -14,7 +16,6 @@ use axum::{
 };
 use jiff::Timestamp;
 use protocol::{ApiError, ErrorCode};
-use runtime::{Api, Shopper, Staff};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shop::ticket::Photo;

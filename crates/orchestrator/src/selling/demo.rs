@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Instant};
 
+use access::RateLimit;
 use axum::{
     Extension, Form, Json,
     extract::{Path, State},
@@ -9,7 +10,6 @@ use axum::{
 };
 use jiff::Timestamp;
 use protocol::{ApiError, ErrorCode};
-use runtime::api::RateLimit;
 use serde::{Deserialize, Serialize};
 use shop::{Payment, PaymentKind};
 use tools::wording::code;

@@ -7,13 +7,14 @@ mod payments;
 
 use std::sync::Arc;
 
+use access::RateLimit;
 use anyhow::ensure;
+use api::Api;
 use axum::{
     Extension, Router,
     routing::{get, post},
 };
 use protocol::v1::order_service_server::OrderServiceServer;
-use runtime::{Api, api::RateLimit};
 
 use self::pages::Pages;
 use crate::Front;

@@ -1,5 +1,6 @@
 //! A shopper's own order, over HTTP and gRPC.
 
+use access::{Shopper, Staff};
 use axum::{
     Json,
     extract::{Path, Query, State},
@@ -8,7 +9,6 @@ use protocol::{
     ApiError,
     v1::{self, GetOrderRequest, OrderTicket, order_service_server::OrderService},
 };
-use runtime::{Shopper, Staff};
 use service::tools::Caller;
 use shop::{Refusal, ticket::Ticket};
 use text::Language;
@@ -52,7 +52,7 @@ async fn read(
         key: "",
     };
     let order = front.store.reachable_order(&caller, &request.id).await;
-    let order = order.map_err(|error| runtime::unavailable("the shop", error))?;
+    let order = order.map_err(|error| service::unavailable("the shop", error))?;
     describe(front, order, &request).await
 }
 
@@ -61,7 +61,7 @@ pub async fn get_any_order(
     _: &Staff,
     request: GetOrderRequest,
 ) -> Result<v1::Order, ApiError> {
-    runtime::check_id("id", &request.id)?;
+    protocol::check_id("id", &request.id)?;
     let order = front.store.shop.order(&request.id).await;
     describe(front, order.map_err(api_error)?, &request).await
 }

@@ -4,6 +4,8 @@ mod news;
 mod opening;
 mod view;
 
+use access::{Role, Staff};
+use api::Api;
 use jiff::Timestamp;
 use protocol::{
     ErrorCode,
@@ -13,7 +15,7 @@ use protocol::{
         ticket_service_server::{TicketService, TicketServiceServer},
     },
 };
-use runtime::{Api, Role, Staff, no_database};
+use service::no_database;
 use shop::ticket::{Action, Decision};
 use store::{MAX_TICKETS_LISTED, TicketFilter};
 

@@ -1,7 +1,7 @@
 //! Tells shoppers that a ticket was approved, rejected, received or refunded.
 
 use protocol::ApiError;
-use runtime::no_database;
+use service::no_database;
 use shop::ticket::{Ticket, TicketState};
 use text::{Language, Texts, context};
 use tools::wording;
@@ -35,8 +35,8 @@ pub async fn tell_next(front: &Front, texts: &Texts) -> Result<bool, ApiError> {
     if taken.rows_affected() == 1 {
         let customer_id = &ticket.terms.request.customer_id;
         let word = |language| word(front, texts, &ticket, state, language);
-        let runtime = &front.runtime;
-        runtime
+        let events = &front.engine.events;
+        events
             .tell(&mut change, customer_id, &ticket.id, word)
             .await?;
     }

@@ -1,11 +1,11 @@
 //! Staff make a request for a shopper, such as a refund too large for the assistant.
 
+use access::Staff;
 use jiff::Timestamp;
 use protocol::{
-    ApiError, ErrorCode,
+    ApiError, ErrorCode, check_id,
     v1::{NewTicket, Ticket},
 };
-use runtime::{Staff, check_id};
 use serde::de::DeserializeOwned;
 use shop::{
     Refusal,

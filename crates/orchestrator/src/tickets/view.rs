@@ -1,7 +1,7 @@
 //! A ticket as staff see it.
 
+use access::Staff;
 use protocol::v1::{self, ticket};
-use runtime::Staff;
 use shop::{
     Money, Order, Orders,
     ticket::{Action, Terms, Ticket, Tickets},

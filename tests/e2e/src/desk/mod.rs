@@ -3,6 +3,7 @@
 mod accounts;
 mod queue;
 mod take_over;
+mod texts;
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Shedding at the door and in an agent, and stopping without losing a call.
+//! Shedding at the orchestrator and in an agent, and stopping without losing a call.
 
 use std::sync::{
     Arc,
@@ -40,7 +40,8 @@ async fn until_in_flight(shop: &Shop, turns: usize) {
 }
 
 #[tokio::test]
-async fn a_full_door_refuses_browsing_and_admits_after_sales_and_a_full_agent_refuses_too() {
+async fn a_full_orchestrator_refuses_browsing_and_admits_after_sales_and_a_full_agent_refuses_too()
+{
     let settings = [
         ("turns_at_once", "3"),
         ("agent_timeout", "60s"),
@@ -69,7 +70,7 @@ async fn a_full_door_refuses_browsing_and_admits_after_sales_and_a_full_agent_re
         let proposed = returning.say("I want to return the t-shirt").await;
         assert!(proposed.proposal.is_some(), "{proposed:?}");
 
-        eventually("the seat is taken", async || {
+        eventually("the permit is taken", async || {
             (calls.load(SeqCst) == 1).then_some(())
         })
         .await;
@@ -95,10 +96,10 @@ async fn a_full_door_refuses_browsing_and_admits_after_sales_and_a_full_agent_re
     assert_eq!((again.number, again.text.as_str()), (1, "these"));
     recommend.stop().await;
     assert_eq!(calls.load(SeqCst), 4, "the expired call was dropped");
-    calls_that_wait_for_a_model_hold_no_seat(&shop, &crowd).await;
+    calls_that_wait_for_a_model_hold_no_permit(&shop, &crowd).await;
 }
 
-async fn calls_that_wait_for_a_model_hold_no_seat(shop: &Shop, crowd: &[Shopper]) {
+async fn calls_that_wait_for_a_model_hold_no_permit(shop: &Shop, crowd: &[Shopper]) {
     let model = Mock::start(&[Act::Stall("")]).await;
     let (mut command, health) = (shop.command("recommend-agent"), free_address());
     command
@@ -114,7 +115,7 @@ async fn calls_that_wait_for_a_model_hold_no_seat(shop: &Shop, crowd: &[Shopper]
     let all_asked = async || (model.requests().len() == crowd.len()).then_some(());
     tokio::select! {
         () = eventually("every call has reached the model", all_asked) => {}
-        reply = turns.next() => panic!("a turn ended before the others had a seat: {reply:?}"),
+        reply = turns.next() => panic!("a turn ended before the others had a permit: {reply:?}"),
     }
     agent.kill();
     orchestrator.kill();

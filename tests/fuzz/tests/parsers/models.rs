@@ -33,7 +33,7 @@ fn stream(text: &str) -> String {
 #[test]
 fn fuzz_grounding() {
     fuzz::texts(&SENTENCES, |text| {
-        let mut facts = Facts::default();
+        let mut facts = Facts::new(&tools::PROMISES);
         facts.quote(&["Buds 2"], text);
         assert!(facts.check("It costs ¥399.50.").is_err());
         assert!(
@@ -61,7 +61,7 @@ fn fuzz_streams() {
     runtime.spawn(axum::serve(listener, routes).into_future());
     let flags = Flags::parse_from(["", "--llm-provider=openai", "--llm-small=tiny=2/10", &url]);
 
-    let mut facts = Facts::default();
+    let mut facts = Facts::new(&tools::PROMISES);
     facts.state(&[], "¥399.50");
     let prompt = Prompt::new(Tier::Small, "Help.", json!({}));
     let (part, total) = (Duration::from_secs(60), Duration::from_secs(60));

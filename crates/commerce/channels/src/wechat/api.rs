@@ -74,11 +74,11 @@ impl Api {
             Ok(Answer { errcode, .. }) if BAD_CODE.contains(&errcode) => {
                 Err(ErrorCode::Unauthenticated.with("WeChat refuses the code; call wx.login again"))
             }
-            Ok(Answer { errcode, .. }) => Err(runtime::unavailable(
+            Ok(Answer { errcode, .. }) => Err(service::unavailable(
                 "WeChat",
                 format_args!("errcode {errcode}"),
             )),
-            Err(error) => Err(runtime::unavailable("WeChat", error)),
+            Err(error) => Err(service::unavailable("WeChat", error)),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use api::Params;
 use axum::{Router, body::Bytes, extract::State, routing::get};
 use jiff::Timestamp;
 use protocol::{ApiError, ErrorCode};
-use runtime::api::Params;
 use serde::Deserialize;
 use serde_json::Value;
 

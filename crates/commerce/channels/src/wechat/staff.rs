@@ -32,7 +32,7 @@ async fn follow(channels: &Channels) -> anyhow::Result<()> {
     let database = &channels.runtime.context.database;
     let after = sqlx::query_scalar("select after::text from channel_cursor");
     let after: String = after.fetch_one(database).await?;
-    let mut events = channels.runtime.subscribe_all(&after).await?;
+    let mut events = channels.events.subscribe_all(&after).await?;
     while let Some(event) = events.try_next().await? {
         let Some(openid) = event.session_id.strip_prefix(PREFIX) else {
             continue;

@@ -9,9 +9,8 @@ use bytes::Bytes;
 use foldhash::HashMap;
 use futures::StreamExt;
 use protocol::subjects;
+use service::lock;
 use tokio::sync::mpsc;
-
-use super::lock;
 
 /// `None` is NATS saying that nobody listens.
 type Answer = Option<Bytes>;

@@ -8,18 +8,13 @@ use std::{
     time::Instant,
 };
 
-use async_nats::Subject;
-use protocol::{ErrorCode, bus::CallRecord, subjects};
+use protocol::{ErrorCode, bus::CallRecord};
 use service::{
-    Settings,
+    Settings, lock,
     telemetry::metrics::{Counter, Gauge, Histogram, METRICS, series},
 };
 
-use super::{
-    breaker::{Breaker, Health},
-    lock,
-    trial::Trial,
-};
+use super::{breaker::Health, route::Route, trial::Trial};
 
 const CODES: [ErrorCode; 4] = [
     ErrorCode::AgentFailed,
@@ -38,13 +33,6 @@ pub struct Link {
     errors: [Counter; CODES.len()],
     prompt_tokens: Counter,
     completion_tokens: Counter,
-}
-
-/// An agent or a candidate, behind its breaker.
-pub struct Route {
-    pub name: String,
-    pub subject: Subject,
-    breaker: Mutex<Breaker>,
 }
 
 impl Link {
@@ -100,36 +88,6 @@ impl Link {
         for used in &record.model_uses {
             self.prompt_tokens.inc_by(used.prompt_tokens.into());
             self.completion_tokens.inc_by(used.completion_tokens.into());
-        }
-    }
-}
-
-impl Route {
-    pub fn new(name: &str, settings: &Settings) -> Self {
-        let breaker = Breaker::new(settings.breaker_failures.get(), settings.breaker_pause);
-        Self {
-            name: name.into(),
-            subject: subjects::call(name).into(),
-            breaker: Mutex::new(breaker),
-        }
-    }
-
-    pub fn admit(&self, now: Instant) -> bool {
-        lock(&self.breaker).admit(now)
-    }
-
-    pub fn record(&self, error: Option<ErrorCode>, started: Instant) {
-        let health = match error {
-            None => Health::Answered,
-            Some(ErrorCode::Overloaded) => Health::Busy,
-            Some(_) => Health::Failed(started),
-        };
-        let mut breaker = lock(&self.breaker);
-        let was_open = breaker.is_open();
-        breaker.record(health, Instant::now());
-        if breaker.is_open() != was_open {
-            let change = if was_open { "closed" } else { "opened" };
-            tracing::warn!(agent = self.name, "the breaker has {change}");
         }
     }
 }

@@ -3,12 +3,13 @@
 mod breaker;
 mod inbox;
 mod link;
+mod route;
 mod trial;
 
 use std::{
     collections::BTreeMap,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicU64, Ordering},
     },
     time::Duration,
@@ -21,19 +22,21 @@ use protocol::{
     ErrorCode,
     bus::{Call, CallRecord, Envelope, Outcome, envelope::Kind},
 };
-use service::{Context, Settings, telemetry};
+use service::{Context, Settings, lock, telemetry};
 use tokio::time::{Instant, timeout_at};
 
-pub use self::trial::{Tally, Trial};
-use self::{
-    inbox::Inbox,
-    link::{Link, Route},
+use self::{inbox::Inbox, route::Route};
+pub use self::{
+    link::Link,
+    trial::{Tally, Trial},
 };
 use crate::compare::gist;
 
+/// The agent that reads messages, which no flow names.
+pub const INTENT_AGENT: &str = "intent";
 const MAX_PARTS: usize = 512;
 
-pub struct Bus {
+pub(crate) struct Bus {
     nats: Client,
     sender: &'static str,
     inbox: Arc<Inbox>,
@@ -44,13 +47,13 @@ pub struct Bus {
 
 /// What all of a turn's calls share.
 #[derive(Clone, Copy)]
-pub struct Errand {
+pub(crate) struct CallScope {
     pub deadline: Instant,
     /// A crowded agent refuses a call that it would not finish by then. `None` once the turn has begun to act.
     pub due: Option<Instant>,
 }
 
-impl Errand {
+impl CallScope {
     pub fn new(settings: &Settings) -> Self {
         let now = Instant::now();
         Self {
@@ -67,7 +70,7 @@ impl Errand {
 }
 
 impl Bus {
-    pub async fn connect(
+    pub(crate) async fn connect(
         context: &Context,
         agents: impl Iterator<Item = &str>,
     ) -> anyhow::Result<Self> {
@@ -89,12 +92,12 @@ impl Bus {
     }
 
     /// Calls an agent, and passes the parts that it streams to `show`.
-    pub async fn call(
+    pub(crate) async fn call(
         &self,
         agent: &str,
         priority: u32,
         call: Call,
-        errand: Errand,
+        scope: CallScope,
         show: impl Fn(String) + Sync,
     ) -> (Result<Outcome, ErrorCode>, CallRecord) {
         let started = Instant::now();
@@ -114,9 +117,9 @@ impl Bus {
         };
         // Consent is on record, so the call goes first and the turn can no longer be refused.
         let has_consent = !call.operation_id.is_empty();
-        let due = errand.due.filter(|_| !has_consent);
+        let due = scope.due.filter(|_| !has_consent);
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let allowed = self.timeout.min(errand.deadline - started);
+        let allowed = self.timeout.min(scope.deadline - started);
         let envelope = Envelope {
             id,
             sender: self.sender.into(),
@@ -147,7 +150,7 @@ impl Bus {
                 continue;
             };
             result = self
-                .exchange(&route.subject, id, &mut record, errand.deadline, &show)
+                .exchange(&route.subject, id, &mut record, scope.deadline, &show)
                 .await;
             let error = result.as_ref().err().copied();
             route.record(error, started.into());
@@ -226,8 +229,4 @@ impl Bus {
         }
         Err(ErrorCode::AgentFailed)
     }
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

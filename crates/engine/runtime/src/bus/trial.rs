@@ -17,11 +17,11 @@ use protocol::{
     subjects,
     v1::{Disagreement, disagreement::Answer},
 };
-use service::Context;
+use service::{Context, lock};
 use sha2::{Digest, Sha256};
 use tokio::sync::{Semaphore, oneshot};
 
-use super::{link::Route, lock};
+use super::route::Route;
 use crate::compare::{differences, without_vectors};
 
 const MAX_COPIES_IN_FLIGHT: usize = 256;

@@ -3,16 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Context as _;
-use futures::future::select_ok;
+use futures::future::{BoxFuture, select_ok};
 use protocol::ApiError;
 use redis::{
     AsyncConnectionConfig, Client, ErrorKind, FromRedisValue, RedisResult, ScriptInvocation,
     aio::MultiplexedConnection, cluster::ClusterClient, cluster_async::ClusterConnection,
 };
-use service::{Secret, Settings};
+use service::{Secret, Settings, unavailable};
 use tokio::{sync::Mutex, time::timeout};
-
-use crate::unavailable;
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 /// Short enough that a request outlasts a cluster's dead node.
@@ -37,15 +35,17 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub async fn open(settings: &Settings) -> anyhow::Result<Self> {
-        let urls = Secret::required(&settings.redis_url, "redis_url")?;
-        let connection = Self {
-            servers: Servers::at(urls, settings.redis_cluster).context("redis_url is wrong")?,
-            current: Mutex::default(),
-        };
-        let linked = async { anyhow::Ok(timeout(4 * TIMEOUT, connection.get()).await??) };
-        linked.await.context("cannot connect to Redis")?;
-        Ok(connection)
+    pub fn open(settings: &Settings) -> BoxFuture<'_, anyhow::Result<Self>> {
+        Box::pin(async move {
+            let urls = Secret::required(&settings.redis_url, "redis_url")?;
+            let connection = Self {
+                servers: Servers::at(urls, settings.redis_cluster).context("redis_url is wrong")?,
+                current: Mutex::default(),
+            };
+            let linked = async { anyhow::Ok(timeout(4 * TIMEOUT, connection.get()).await??) };
+            linked.await.context("cannot connect to Redis")?;
+            Ok(connection)
+        })
     }
 
     pub async fn script<T: FromRedisValue>(
@@ -149,9 +149,11 @@ async fn if_primary(client: &Client) -> RedisResult<MultiplexedConnection> {
 }
 
 /// Connects as the orchestrator does, and has a script write a key that lasts a second.
-pub async fn check_redis(settings: &Settings) -> anyhow::Result<()> {
-    let script = redis::Script::new("return redis.call('SET', KEYS[1], 1, 'PX', 1000)");
-    let link = Connection::open(settings).await?.get().await?;
-    let written: RedisResult<()> = timeout(TIMEOUT, link.run(&script.key("fw:check"))).await?;
-    written.context("cannot write; if this is a cluster, set redis_cluster")
+pub fn check_redis(settings: &Settings) -> BoxFuture<'_, anyhow::Result<()>> {
+    Box::pin(async move {
+        let script = redis::Script::new("return redis.call('SET', KEYS[1], 1, 'PX', 1000)");
+        let link = Connection::open(settings).await?.get().await?;
+        let written: RedisResult<()> = timeout(TIMEOUT, link.run(&script.key("fw:check"))).await?;
+        written.context("cannot write; if this is a cluster, set redis_cluster")
+    })
 }

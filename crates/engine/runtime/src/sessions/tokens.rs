@@ -2,9 +2,10 @@
 //!
 //! A replica learns the total whenever it adds to it, so a turn that uses no model costs nothing.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use redis::Script;
+use service::lock;
 
 use super::Sessions;
 
@@ -17,15 +18,9 @@ const ADD: &str = "local total = redis.call('INCRBY', KEYS[1], ARGV[1])
 #[derive(Default)]
 pub struct DayTokens(Mutex<(i64, u64)>);
 
-impl DayTokens {
-    fn latest(&self) -> MutexGuard<'_, (i64, u64)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Sessions {
     pub fn tokens_today(&self, now: i64) -> u64 {
-        let (day, total) = *self.day_tokens.latest();
+        let (day, total) = *lock(&self.day_tokens.0);
         if day == now / DAY_MILLIS { total } else { 0 }
     }
 
@@ -35,7 +30,7 @@ impl Sessions {
         let mut add = script.key(format!("fw:tokens:{day}"));
         let shared = self.redis.script(add.arg(tokens).arg(DAY_MILLIS)).await;
         let total = shared.unwrap_or_else(|_| self.tokens_today(now) + tokens);
-        let mut latest = self.day_tokens.latest();
+        let mut latest = lock(&self.day_tokens.0);
         *latest = (day, total).max(*latest);
     }
 }

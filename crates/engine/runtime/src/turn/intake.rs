@@ -1,14 +1,13 @@
-//! What a message must satisfy at the door, and what the session remembers of it.
+//! What a message must satisfy, and what the session remembers of it.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
 use protocol::{
-    ApiError, ErrorCode,
+    ApiError, ErrorCode, MAX_ID_BYTES, check_id,
     v1::{FilledForm, SendRequest},
 };
 
 pub const MAX_TEXT_CHARS: usize = 8000;
-const MAX_ID_BYTES: usize = 128;
 const MAX_ATTACHMENTS: usize = 9;
 const MAX_FORM_FIELDS: usize = 16;
 const MAX_FIELD_CHARS: usize = 200;
@@ -79,15 +78,6 @@ pub fn admit_text(field: &str, words: &mut String, max_chars: usize) -> Result<(
     words.retain(|c| c != '\0');
     if let Cow::Owned(masked) = text::mask::cards(words) {
         *words = masked;
-    }
-    Ok(())
-}
-
-pub fn check_id(field: &str, id: &str) -> Result<(), ApiError> {
-    if id.is_empty() || id.len() > MAX_ID_BYTES || id.contains(char::is_control) {
-        return Err(ErrorCode::InvalidArgument.with(format_args!(
-            "{field} must be 1 to {MAX_ID_BYTES} bytes of printable text"
-        )));
     }
     Ok(())
 }

@@ -49,7 +49,7 @@ impl Task {
 
     /// A slow model must not look like an overloaded agent.
     fn wait_for_model(&self, output: &str) -> tracing::Span {
-        self.step_aside();
+        self.release_permit();
         tracing::info_span!("model", otel.kind = "client", "gen_ai.output.type" = output)
     }
 

@@ -1,8 +1,8 @@
-//! An agent works on so many calls at once. The rest wait by priority, and one that would be late is refused at once.
+//! An agent's concurrency limit. Calls over it wait by priority, and one that would be late is refused at once.
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -11,14 +11,14 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use crate::telemetry::metrics::Gauge;
+use crate::{mutex::lock, telemetry::metrics::Gauge};
 
 const MAX_WAITING: usize = 4096;
 
 pub struct Queue {
-    most_seats: u32,
-    /// A call that keeps its seat for longer than this may be suffering from the crowd.
-    long_stay: Duration,
+    max_limit: u32,
+    /// A call that keeps its permit for longer than this may be suffering from the crowd.
+    slow_call: Duration,
     depth: Gauge,
     state: Mutex<State>,
 }
@@ -30,8 +30,8 @@ struct State {
     pace: Duration,
     /// When a call last finished, or the crowd began.
     progress: Option<Instant>,
-    /// How long calls that had little company keep their seats. A slow outside service shows here, and a crowd does not.
-    quiet_stay: Duration,
+    /// How long calls that had little company keep their permits. A slow outside service shows here, and a crowd does not.
+    quiet_latency: Duration,
     /// By priority, then arrival.
     waiting: BTreeMap<(u32, u64), Waiter>,
     arrivals: u64,
@@ -39,41 +39,41 @@ struct State {
 
 struct Waiter {
     due: Instant,
-    seat: oneshot::Sender<Seat>,
+    permit: oneshot::Sender<Permit>,
 }
 
 /// The right to work on a call, until dropped.
-pub struct Seat {
+pub struct Permit {
     queue: Option<Arc<Queue>>,
     since: Instant,
     quiet: bool,
 }
 
 impl Queue {
-    pub fn new(most_seats: u32, long_stay: Duration, depth: Gauge) -> Arc<Self> {
+    pub fn new(max_limit: u32, slow_call: Duration, depth: Gauge) -> Arc<Self> {
         Arc::new(Self {
-            most_seats,
-            long_stay,
+            max_limit,
+            slow_call,
             depth,
             state: Mutex::default(),
         })
     }
 
-    /// A seat, unless the call would not be finished by `due`. A free seat is never refused.
-    pub async fn enter(self: &Arc<Self>, priority: u32, due: Instant) -> Option<Seat> {
-        let seat = {
+    /// A permit, unless the call would not be finished by `due`. A free permit is never refused.
+    pub async fn acquire(self: &Arc<Self>, priority: u32, due: Instant) -> Option<Permit> {
+        let permit = {
             let (mut state, now) = (self.state(), Instant::now());
-            if state.taken < self.seats(&state) {
-                return Some(self.seat(&mut state, now));
+            if state.taken < self.limit(&state) {
+                return Some(self.grant(&mut state, now));
             }
-            let (seat, given) = oneshot::channel();
+            let (permit, given) = oneshot::channel();
             state.arrivals += 1;
             let place = (priority, state.arrivals);
-            state.waiting.insert(place, Waiter { due, seat });
+            state.waiting.insert(place, Waiter { due, permit });
             self.shed(&mut state, now);
             given
         };
-        timeout_at(due, seat).await.ok()?.ok()
+        timeout_at(due, permit).await.ok()?.ok()
     }
 
     /// Refuses from the back of the line, which is where an urgent arrival pushes the others.
@@ -89,27 +89,27 @@ impl Queue {
         self.depth.set(state.waiting.len() as i64);
     }
 
-    fn leave(self: &Arc<Self>, seat: &Seat) {
+    fn release(self: &Arc<Self>, permit: &Permit) {
         let (mut state, now) = (self.state(), Instant::now());
         if let Some(progress) = state.progress.take() {
             // One stall is no pace.
-            let gap = (now - progress).min(self.long_stay / 2);
+            let gap = (now - progress).min(self.slow_call / 2);
             state.pace = (state.pace * 31 + gap) / 32;
         }
-        if seat.quiet && state.taken <= self.fewest_seats() {
-            state.quiet_stay = (state.quiet_stay * 3 + (now - seat.since)) / 4;
+        if permit.quiet && state.taken <= self.min_limit() {
+            state.quiet_latency = (state.quiet_latency * 3 + (now - permit.since)) / 4;
             // So that a bad spell is forgotten without another crowd.
-            state.pace = state.pace.min(state.quiet_stay);
+            state.pace = state.pace.min(state.quiet_latency);
         }
         state.taken -= 1;
-        state.progress = (state.taken >= self.fewest_seats()).then_some(now);
-        while state.taken < self.seats(&state)
+        state.progress = (state.taken >= self.min_limit()).then_some(now);
+        while state.taken < self.limit(&state)
             && let Some((_, next)) = state.waiting.pop_first()
         {
             if now + state.pace * (state.taken + 1) <= next.due
-                && let Err(mut unwanted) = next.seat.send(self.seat(&mut state, now))
+                && let Err(mut unwanted) = next.permit.send(self.grant(&mut state, now))
             {
-                // Its call has given up, and a seat that was never taken is not left.
+                // Its call has given up, and a permit that was never taken is not released.
                 unwanted.queue = None;
                 state.taken -= 1;
             }
@@ -117,37 +117,37 @@ impl Queue {
         self.depth.set(state.waiting.len() as i64);
     }
 
-    fn seat(self: &Arc<Self>, state: &mut State, since: Instant) -> Seat {
+    fn grant(self: &Arc<Self>, state: &mut State, since: Instant) -> Permit {
         state.taken += 1;
-        if state.taken >= self.fewest_seats() {
+        if state.taken >= self.min_limit() {
             state.progress.get_or_insert(since);
         }
-        Seat {
+        Permit {
             queue: Some(self.clone()),
             since,
-            quiet: state.taken <= self.fewest_seats(),
+            quiet: state.taken <= self.min_limit(),
         }
     }
 
-    /// Fewer while calls slow each other down, so that they wait here, where priority counts, and time nothing out.
-    fn seats(&self, state: &State) -> u32 {
-        let stay = self.long_stay.max(state.quiet_stay * 2);
-        (stay.div_duration_f32(state.pace) as u32).clamp(self.fewest_seats(), self.most_seats)
+    /// Lower while calls slow each other down, so that they wait here, where priority counts, and time nothing out.
+    fn limit(&self, state: &State) -> u32 {
+        let latency = self.slow_call.max(state.quiet_latency * 2);
+        (latency.div_duration_f32(state.pace) as u32).clamp(self.min_limit(), self.max_limit)
     }
 
-    fn fewest_seats(&self) -> u32 {
-        self.most_seats.div_ceil(8)
+    fn min_limit(&self) -> u32 {
+        self.max_limit.div_ceil(8)
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }
 
-impl Drop for Seat {
+impl Drop for Permit {
     fn drop(&mut self) {
         if let Some(queue) = self.queue.take() {
-            queue.leave(self);
+            queue.release(self);
         }
     }
 }
@@ -167,10 +167,10 @@ mod tests {
         let queue = Queue::new(1, HOUR, Gauge::default());
         queue.state().pace = HOUR;
         let due = Instant::now() + HOUR * 7 / 2;
-        let working = queue.enter(50, Instant::now()).await;
-        assert!(working.is_some(), "a free seat is never refused");
+        let working = queue.acquire(50, Instant::now()).await;
+        assert!(working.is_some(), "a free permit is never refused");
 
-        let mut calls = [50, 50, 50, 10].map(|priority| Box::pin(queue.enter(priority, due)));
+        let mut calls = [50, 50, 50, 10].map(|priority| Box::pin(queue.acquire(priority, due)));
         let [first, second, third, urgent] = &mut calls;
         assert!(poll!(&mut *first).is_pending() && poll!(&mut *second).is_pending());
         assert!(matches!(poll!(third), Poll::Ready(None)), "refused at once");
@@ -186,34 +186,34 @@ mod tests {
     }
 
     #[test]
-    fn seats_go_when_a_crowd_slows_the_calls_and_stay_when_they_are_slow_anyway() {
+    fn the_limit_falls_when_a_crowd_slows_the_calls_and_stays_when_they_are_slow_anyway() {
         let queue = Queue::new(64, Duration::from_secs(1), Gauge::default());
-        let seats = |pace, quiet_stay| {
-            queue.seats(&State {
+        let limit = |pace, quiet_latency| {
+            queue.limit(&State {
                 pace: Duration::from_millis(pace),
-                quiet_stay: Duration::from_millis(quiet_stay),
+                quiet_latency: Duration::from_millis(quiet_latency),
                 ..State::default()
             })
         };
-        assert_eq!([seats(0, 0), seats(45, 200), seats(500, 200)], [64, 22, 8]);
-        assert_eq!(seats(45, 2000), 64);
+        assert_eq!([limit(0, 0), limit(45, 200), limit(500, 200)], [64, 22, 8]);
+        assert_eq!(limit(45, 2000), 64);
     }
 
     #[tokio::test]
     async fn the_pace_is_learnt_in_a_crowd_and_not_from_lone_calls() {
         let gap = Duration::from_millis(20);
         let pace_among = async |company| {
-            let (queue, mut seats) = (Queue::new(64, HOUR, Gauge::default()), Vec::new());
+            let (queue, mut permits) = (Queue::new(64, HOUR, Gauge::default()), Vec::new());
             for _ in 0..200 {
-                while seats.len() < company {
-                    let mut seat = queue.enter(0, Instant::now()).await.unwrap();
-                    seat.since -= gap;
-                    seats.push(seat);
+                while permits.len() < company {
+                    let mut permit = queue.acquire(0, Instant::now()).await.unwrap();
+                    permit.since -= gap;
+                    permits.push(permit);
                 }
                 if let Some(progress) = &mut queue.state().progress {
                     *progress -= gap;
                 }
-                seats.remove(0);
+                permits.remove(0);
             }
             queue.state().pace
         };
@@ -222,10 +222,10 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_call_that_gives_up_takes_no_seat() {
+    async fn a_call_that_gives_up_takes_no_permit() {
         let queue = Queue::new(1, HOUR, Gauge::default());
-        let working = queue.enter(0, Instant::now()).await;
-        assert!(poll!(Box::pin(queue.enter(0, Instant::now() + HOUR))).is_pending());
+        let working = queue.acquire(0, Instant::now()).await;
+        assert!(poll!(Box::pin(queue.acquire(0, Instant::now() + HOUR))).is_pending());
         drop(working);
         assert_eq!(queue.state().taken, 0);
     }

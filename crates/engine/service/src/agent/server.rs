@@ -193,13 +193,13 @@ impl<A: Agent> Server<A> {
             millis => Duration::from_millis(millis.into()),
         };
         let due = Instant::now() + patience.min(left);
-        let kind = match self.queue.enter(envelope.priority, due).await {
-            Some(seat) => {
+        let kind = match self.queue.acquire(envelope.priority, due).await {
+            Some(permit) => {
                 // The calls that came with this one join the queue first. Otherwise those that never wait would pile
                 // up in the scheduler, where nothing is shed.
                 tokio::task::yield_now().await;
                 (task.llm, task.answerer) = (self.llm.clone(), answerer);
-                task.seat = Some(seat).into();
+                task.permit = Some(permit).into();
                 trace.around(Box::pin(self.perform(&task))).await
             }
             None => failure(ErrorCode::Overloaded, "the call would be answered too late"),

@@ -11,14 +11,14 @@ use protocol::bus::{Call, ToolCall, envelope::Kind};
 use serde::de::DeserializeOwned;
 use text::{Language, Texts, Value};
 
-use super::{AgentError, answerer::Answerer, queue::Seat};
+use super::{AgentError, answerer::Answerer, queue::Permit};
 
 pub struct Task {
     call: Call,
     replay: bool,
     /// Where parts go; nowhere for a replay.
     pub(super) answerer: Option<Answerer>,
-    pub(super) seat: Mutex<Option<Seat>>,
+    pub(super) permit: Mutex<Option<Permit>>,
     pub(super) llm: Option<Llm>,
     pub(super) allowance: Allowance,
     tool_calls: Mutex<Vec<ToolCall>>,
@@ -43,7 +43,7 @@ impl Task {
             call,
             replay: false,
             answerer: None,
-            seat: Mutex::default(),
+            permit: Mutex::default(),
             tool_calls: Mutex::default(),
         }
     }
@@ -107,10 +107,10 @@ impl Task {
         }
     }
 
-    /// Lets another call have this one's seat. Call it before a long wait that costs the agent nothing.
-    pub fn step_aside(&self) {
-        let mut seat = self.seat.lock().unwrap_or_else(PoisonError::into_inner);
-        *seat = None;
+    /// Lets another call have this one's permit. Call it before a long wait that costs the agent nothing.
+    pub fn release_permit(&self) {
+        let mut permit = self.permit.lock().unwrap_or_else(PoisonError::into_inner);
+        *permit = None;
     }
 
     pub(crate) fn audit(&self, call: ToolCall) {

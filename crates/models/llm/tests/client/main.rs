@@ -1,9 +1,11 @@
 mod mock;
 
-use std::time::Duration;
+use std::{sync::LazyLock, time::Duration};
 
 use clap::Parser;
-use llm::{Allowance, Deadlines, Error, Facts, Image, Llm, Prompt, Settings, Spent, Tier, Usage};
+use llm::{
+    Allowance, Deadlines, Error, Facts, Image, Llm, Promises, Prompt, Settings, Spent, Tier, Usage,
+};
 use mock::{Act, Mock};
 use serde_json::json;
 
@@ -60,10 +62,15 @@ async fn ask(llm: &Llm, prompt: &Prompt) -> Result<Answer, Error> {
     llm.ask(prompt, &Allowance::new(Spent::default())).await
 }
 
+fn no_facts() -> Facts {
+    static PROMISES: LazyLock<Promises> = LazyLock::new(|| Promises::new(&[], &[]));
+    Facts::new(&PROMISES)
+}
+
 /// What a shopper would see, how it ended, and what it cost.
 async fn write(act: Act) -> (String, Option<Error>, Vec<Usage>) {
     let (llm, _) = start("openai", &[act]).await;
-    let (mut facts, allowance) = (Facts::default(), Allowance::new(Spent::default()));
+    let (mut facts, allowance) = (no_facts(), Allowance::new(Spent::default()));
     facts.state(&[], "¥399.50");
     let mut sentences = llm.write(&prompt(), &facts, &allowance).await.unwrap();
     let mut seen = String::new();
@@ -260,7 +267,7 @@ async fn a_real_llama_cpp_keeps_to_the_schema_streams_and_reports_usage() {
     // The chat template's tokens are in the server's count and not in our estimate.
     assert!(allowance.usage()[0].prompt_tokens > 15);
 
-    let (facts, allowance) = (Facts::default(), Allowance::new(Spent::default()));
+    let (facts, allowance) = (no_facts(), Allowance::new(Spent::default()));
     let greeting = Prompt::new(Tier::Small, "Greet the user briefly.", json!("Hello"));
     let mut sentences = llm.write(&greeting, &facts, &allowance).await.unwrap();
     assert!(sentences.next().await.unwrap().is_some());

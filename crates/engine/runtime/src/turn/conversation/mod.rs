@@ -4,6 +4,7 @@ mod storing;
 
 use std::time::Duration;
 
+use access::Shopper;
 use dialogue::{Moment, Note, Part, Step, StepError, Turn};
 use futures::future::join_all;
 use protocol::{
@@ -19,10 +20,13 @@ use text::{
 };
 use tokio::sync::mpsc;
 
-use super::intake::remember;
+use super::{Runtime, intake::remember};
 use crate::{
-    INTENT_AGENT, Runtime, Shopper, bus::Errand, door, handoff::summary, open_flows,
+    admission,
+    bus::{CallScope, INTENT_AGENT},
+    open_flows,
     sessions::Lease,
+    summary,
 };
 
 /// The priorities of reading a message, whose flow is not yet known.
@@ -34,7 +38,7 @@ pub struct Conversation<'a> {
     shopper: &'a Shopper,
     request: &'a SendRequest,
     now: i64,
-    errand: Errand,
+    scope: CallScope,
     parts: Option<mpsc::Sender<String>>,
     language: Language,
     tokens_spent: u32,
@@ -47,7 +51,7 @@ impl<'a> Conversation<'a> {
         shopper: &'a Shopper,
         request: &'a SendRequest,
         now: i64,
-        errand: Errand,
+        scope: CallScope,
         parts: Option<mpsc::Sender<String>>,
     ) -> Self {
         let language = runtime.language(&request.language);
@@ -56,7 +60,7 @@ impl<'a> Conversation<'a> {
             shopper,
             request,
             now,
-            errand,
+            scope,
             parts,
             language,
             tokens_spent: 0,
@@ -83,8 +87,8 @@ impl<'a> Conversation<'a> {
         let proposing = flows.find(|flow| flow.waits_for() == Wait::Consent);
         let proposed = proposing.map_or_else(String::new, |flow| flow.prompt.clone());
         let mut turn = Turn::new(&self.runtime.application, dialogue, moment);
-        let mirror = &self.runtime.desk.mirror;
-        let claimed_in = mirror.claimed_in(&self.shopper.id, &self.request.session_id);
+        let handoffs = &self.runtime.handoffs;
+        let claimed_in = handoffs.claimed_in(&self.shopper.id, &self.request.session_id);
         let with_staff = claimed_in.is_some();
         if let Some(language) = claimed_in {
             // Nobody reads the message, and Redis may have forgotten the language.
@@ -96,7 +100,7 @@ impl<'a> Conversation<'a> {
             self.run_steps(&mut turn).await;
         }
         if self.was_shed() {
-            return Err(door::overloaded());
+            return Err(admission::overloaded());
         }
 
         let wording = &self.runtime.wording;
@@ -130,6 +134,7 @@ impl<'a> Conversation<'a> {
             &transitions,
             &proposed,
         );
+        wording.cards.note(summary, &reply);
         if reply.handoff.is_some() {
             // Boxed, so that the turns that hand nothing off do not carry its state.
             Box::pin(self.fetch_a_person(&mut reply, summary.clone())).await;
@@ -201,7 +206,7 @@ impl<'a> Conversation<'a> {
                 INTENT_AGENT,
                 priority,
                 self.complete(call),
-                self.errand.for_reading(&self.runtime.context.settings),
+                self.scope.for_reading(&self.runtime.context.settings),
                 drop,
             )
             .await;
@@ -284,7 +289,7 @@ impl<'a> Conversation<'a> {
                 step.agent,
                 step.priority,
                 self.complete(step.call),
-                self.errand,
+                self.scope,
                 show,
             )
             .await;
@@ -309,11 +314,11 @@ impl<'a> Conversation<'a> {
 
     fn keep(&mut self, record: CallRecord) {
         if record.agent != INTENT_AGENT {
-            self.errand.due = None;
+            self.scope.due = None;
         } else if !record.model_uses.is_empty() {
             // Time spent on a model is no reason to shed.
             let waited = Duration::from_micros(record.micros.into());
-            self.errand.due = self.errand.due.map(|due| due + waited);
+            self.scope.due = self.scope.due.map(|due| due + waited);
         }
         for used in &record.model_uses {
             self.tokens_spent = self

@@ -3,11 +3,10 @@
 use dialogue::{Ending, Note, Part};
 use jiff::Timestamp;
 use protocol::v1::{HandoffSummary, Reply};
-use service::tools::operation;
-use tokio::time::timeout;
+use service::{tools::operation, try_query};
 
 use super::Conversation;
-use crate::{handoff::Desk, open_flows, wording::add_paragraph};
+use crate::{handoff::HandoffRequest, open_flows, wording::add_paragraph};
 
 impl Conversation<'_> {
     /// A failure here costs no safety: a lapsed proposal is out of the session already, and its row expires.
@@ -56,32 +55,21 @@ impl Conversation<'_> {
         query: impl Future<Output = Result<T, impl ToString>>,
     ) -> impl Future<Output = Option<T>> {
         let limit = self.runtime.context.settings.agent_timeout;
-        Box::pin(async move {
-            let cause = match timeout(limit, query).await {
-                Ok(Ok(answer)) => return Some(answer),
-                Ok(Err(error)) => error.to_string(),
-                Err(elapsed) => elapsed.to_string(),
-            };
-            tracing::warn!("PostgreSQL: {cause}");
-            None
-        })
+        Box::pin(try_query(limit, query))
     }
 
     /// Queues the conversation, and adds to the reply what happens next.
     pub(super) async fn fetch_a_person(&self, reply: &mut Reply, summary: HandoffSummary) {
-        let (runtime, own_staff) = (self.runtime, self.request.own_staff);
+        let request = HandoffRequest {
+            customer_id: &self.shopper.id,
+            session_id: &self.request.session_id,
+            own_staff: self.request.own_staff,
+            language: self.language,
+            now: Timestamp::from_millisecond(self.now).unwrap_or_default(),
+            summary,
+        };
         let handoff = reply.handoff.get_or_insert_default();
-        handoff.summary = Some(runtime.summarise(&handoff.reason, summary));
-        let mut queued = None;
-        if !own_staff {
-            let session = (&*self.shopper.id, &*self.request.session_id);
-            let enqueue = Desk::enqueue(&runtime.context.database, session, self.language, handoff);
-            queued = self.in_database(enqueue).await;
-        }
-        let now = Timestamp::from_millisecond(self.now).unwrap_or_default();
-        let outlook = runtime
-            .desk
-            .outlook(handoff, queued, own_staff, self.language, now);
+        let outlook = self.runtime.handoffs.join(request, handoff).await;
         add_paragraph(&mut reply.text, outlook);
     }
 }
