@@ -2,7 +2,8 @@
 
 use text::Localized;
 
-use crate::bridge::KEY_PREFIX;
+/// Begins every key that we send, which tells our refunds from those made in the shop's own admin.
+pub(crate) const KEY_PREFIX: &str = "floorwalker-";
 
 tonic::include_proto!("floorwalker.shop.v1");
 

@@ -4,6 +4,7 @@
 //! language each is written in.
 
 mod compare;
+mod direction;
 mod find;
 mod hear;
 mod leanings;
@@ -18,6 +19,7 @@ mod tests;
 mod wish;
 
 pub use compare::{Standout, standouts, telling_attributes};
+pub use direction::Direction;
 pub use find::{Finding, Note, Search};
 pub use hear::Heard;
 pub use leanings::{Leanings, lasting_facts, may_last};
@@ -25,4 +27,4 @@ pub use lexicon::{Class, label};
 pub use limit::Limit;
 pub use listing::Listing;
 pub use shelves::Shelves;
-pub use wish::{Ask, Direction, Wish};
+pub use wish::{Ask, Wish};

@@ -1,6 +1,7 @@
 //! What each column of a table holds, by its English or Chinese header.
 
-use crate::product_headers::PRICES;
+/// The first of these that a row fills is its price.
+pub const PRICES: [Field; 3] = [Field::SalePrice, Field::Price, Field::RegularPrice];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub enum Field {
@@ -85,7 +86,7 @@ pub enum Field {
 }
 
 /// The headers of one kind of file.
-pub struct Vocabulary {
+pub struct KnownHeaders {
     pub names: &'static [Names],
     /// The fields that hold money.
     pub prices: &'static [Field],
@@ -106,7 +107,7 @@ pub struct Columns {
     pub keys: Vec<String>,
     pub fields: Vec<Option<Field>>,
     pub headers: Vec<String>,
-    pub vocabulary: &'static Vocabulary,
+    pub known: &'static KnownHeaders,
 }
 
 pub fn key(header: &str) -> String {
@@ -129,16 +130,16 @@ impl Names {
 }
 
 impl Columns {
-    pub fn new(header: &[String], vocabulary: &'static Vocabulary) -> Self {
+    pub fn new(header: &[String], known: &'static KnownHeaders) -> Self {
         let field = |key: &String| {
-            let names = || vocabulary.names.iter();
+            let names = || known.names.iter();
             let exact = names().find_map(|names| names.field(key));
             exact.or_else(|| names().find_map(|names| names.field_without_affix(key)))
         };
         let keys: Vec<String> = header.iter().map(|header| key(header)).collect();
         let mut fields: Vec<_> = keys.iter().map(field).collect();
         // A price list often heads its goods' names Description.
-        if vocabulary.prices == PRICES && !fields.contains(&Some(Field::Title)) {
+        if known.prices == PRICES && !fields.contains(&Some(Field::Title)) {
             let described = fields
                 .iter_mut()
                 .find(|it| **it == Some(Field::Description));
@@ -150,7 +151,7 @@ impl Columns {
             fields,
             keys,
             headers: header.to_vec(),
-            vocabulary,
+            known,
         }
     }
 
@@ -159,7 +160,7 @@ impl Columns {
     }
 
     pub fn is_header(&self) -> bool {
-        (self.vocabulary.is_header)(self)
+        (self.known.is_header)(self)
     }
 
     pub fn has_any(&self, fields: &[Field]) -> bool {

@@ -49,7 +49,7 @@ impl Notation {
             })
         };
         let stated = rows().find_map(|cells| {
-            stated(cells, cells.first(cells.columns.vocabulary.prices))
+            stated(cells, cells.first(cells.columns.known.prices))
                 .find_map(|sign| currencies(&sign).first().copied())
         });
         let mut headers = tables.iter().flat_map(|(table, _)| &table.header);
@@ -65,7 +65,7 @@ impl Notation {
             }),
             currency_stated: stated.is_some(),
             decimal_mark: rows().find_map(|cells| {
-                let prices = cells.columns.vocabulary.prices.iter();
+                let prices = cells.columns.known.prices.iter();
                 prices
                     .flat_map(|&field| cells.all(field))
                     .find_map(|cell| evident_mark(&split(cell).0))
@@ -202,7 +202,7 @@ fn split(cell: &str) -> (String, String) {
 fn stated<'a>(cells: Cells<'a>, price: &str) -> impl Iterator<Item = String> + use<'a> {
     let headers = cells
         .columns
-        .vocabulary
+        .known
         .prices
         .iter()
         .flat_map(move |&field| cells.columns.of(field))

@@ -4,9 +4,9 @@ use shop::{Attribute, Variant};
 use tables::Table;
 
 use crate::cells::Cells;
+use crate::columns::PRICES;
 use crate::columns::{Columns, Field};
 use crate::draft::{Drafts, Read, attribute, slug};
-use crate::product_headers::PRICES;
 
 /// A column with one of these in its header is not for shoppers' eyes, or is no specification.
 const PRIVATE: &[&str] = &[

@@ -1,11 +1,8 @@
 //! The English and Chinese headers of product files.
 
-use crate::columns::{Field, Names, Vocabulary};
+use crate::columns::{Field, KnownHeaders, Names, PRICES};
 
-/// The first of these that a row fills is its price.
-pub const PRICES: [Field; 3] = [Field::SalePrice, Field::Price, Field::RegularPrice];
-
-pub static PRODUCTS: Vocabulary = Vocabulary {
+pub static PRODUCTS: KnownHeaders = KnownHeaders {
     names: &[Names {
         affixes: LANGUAGES,
         fields: NAMES,

@@ -4,7 +4,7 @@ use tables::{Row, Table};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::cells::Cells;
-use crate::columns::{Columns, Vocabulary};
+use crate::columns::{Columns, KnownHeaders};
 use crate::{ImportError, Remark, json};
 
 const TOTALS: &[&str] = &[
@@ -45,15 +45,15 @@ impl Remarks {
     }
 }
 
-/// The tables that have the vocabulary's header. The extension of `name` tells the file's kind.
+/// The tables that have a header of these names. The extension of `name` tells the file's kind.
 pub fn read(
     name: &str,
     bytes: &[u8],
     encoding: Option<&str>,
-    vocabulary: &'static Vocabulary,
+    known: &'static KnownHeaders,
     shape: &mut json::Shape,
 ) -> Result<Vec<Sheet>, ImportError> {
-    let is_header = |cells: &[String]| Columns::new(cells, vocabulary).is_header();
+    let is_header = |cells: &[String]| Columns::new(cells, known).is_header();
     let text = || tables::decode(bytes, encoding);
     let (_, extension) = name.rsplit_once('.').ok_or(ImportError::Kind)?;
     let tables = match extension.to_ascii_lowercase().as_str() {
@@ -64,7 +64,7 @@ pub fn read(
     };
     let has_whole = matches!(shape, json::Shape::Products(whole) if !whole.is_empty());
     if !has_whole && !tables.first().is_some_and(|table| is_header(&table.header)) {
-        return Err(ImportError::NoHeader(vocabulary.needs));
+        return Err(ImportError::NoHeader(known.needs));
     }
     let sheet = |mut table: Table| {
         // A Mac may save é as two characters, which would give the product another id.
@@ -72,7 +72,7 @@ pub fn read(
         for cell in cells.filter(|cell| !is_nfc(cell)) {
             *cell = cell.nfc().collect();
         }
-        let columns = Columns::new(&table.header, vocabulary);
+        let columns = Columns::new(&table.header, known);
         (table, columns)
     };
     Ok(tables.into_iter().map(sheet).collect())

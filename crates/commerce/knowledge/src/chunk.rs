@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use text::{short_spans, width};
 
-use crate::load::{Block, Kind};
+use crate::block::{Block, Kind};
 
 /// About 400 Chinese characters or 200 English words.
 const MAX_WIDTH: usize = 1200;

@@ -3,6 +3,7 @@
 //! This crate stores text and knows nothing of vectors. The consult agent indexes what it holds.
 
 mod base;
+mod block;
 mod chunk;
 mod documents;
 mod fetch;

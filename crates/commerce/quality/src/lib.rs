@@ -3,10 +3,13 @@
 //! The worker stores and counts turns a batch at a time. The staff API reads those counts, and never
 //! goes through the turns themselves to find or add up anything.
 
+mod counts;
 mod dashboard;
 mod error;
+mod latency;
 mod request;
 mod reviews;
+mod storing;
 mod tickets;
 mod turns;
 
@@ -14,7 +17,8 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use sqlx::PgPool;
 
 pub use error::{Error, Result};
-pub use turns::{MayHoldAFact, blank_lines, delete_old_turns, mentions, trace};
+pub use storing::MayHoldAFact;
+pub use turns::{blank_lines, delete_old_turns, mentions, trace};
 
 #[derive(Clone)]
 pub struct Quality {

@@ -22,14 +22,14 @@ use tonic::{Code, Status};
 pub use self::sync::Synced;
 use crate::{
     Backend,
-    contract::{self, Capabilities, GetCapabilitiesRequest, GetOrderRequest, ListOrdersRequest},
+    contract::{
+        self, Capabilities, GetCapabilitiesRequest, GetOrderRequest, KEY_PREFIX, ListOrdersRequest,
+    },
 };
 
 /// No address is longer, and the index on emails would refuse a much longer text.
 const MAX_EMAIL_BYTES: usize = 254;
 const CAPABILITIES_LAST: Duration = Duration::from_secs(60);
-/// Begins every key that we send, which tells our refunds from those made in the shop's own admin.
-pub(crate) const KEY_PREFIX: &str = "floorwalker-";
 const MAX_ID_BYTES: usize = 128;
 
 pub struct Bridge {

@@ -3,7 +3,7 @@
 use tonic::Code;
 
 use super::{Check, Checked, Verdict, expect, needs, refused};
-use crate::{bridge::KEY_PREFIX, contract::*};
+use crate::contract::*;
 
 impl Check<'_> {
     /// The key for a write, if it is declared and may be tried.

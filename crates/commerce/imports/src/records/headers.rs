@@ -3,7 +3,7 @@
 use crate::columns::{
     Columns,
     Field::{self, *},
-    Names, Vocabulary,
+    KnownHeaders, Names,
 };
 
 const AMOUNTS: &[Field] = &[
@@ -18,28 +18,28 @@ const AMOUNTS: &[Field] = &[
     Refunded,
 ];
 
-pub static CUSTOMERS: Vocabulary = Vocabulary {
+pub static CUSTOMERS: KnownHeaders = KnownHeaders {
     names: &[CUSTOMER, PERSON, ADDRESS, ORDER_NUMBER],
     prices: &[],
     needs: "a Customer ID (客户编号), Email (邮箱) or Phone (手机号) column",
     is_header: |columns| columns.has_any(&[CustomerId, Id, Email, Phone]) && !columns.has(OrderId),
 };
 
-pub static ORDERS: Vocabulary = Vocabulary {
+pub static ORDERS: KnownHeaders = KnownHeaders {
     names: &[ORDER_NUMBER, ORDER, PERSON, GOODS, ADDRESS, PARCEL],
     prices: AMOUNTS,
     needs: "an Order ID (订单号) and an Order date (下单时间) column",
     is_header: |columns| names_orders(columns) && columns.has_any(&[PlacedAt, PaidAt]),
 };
 
-pub static LINES: Vocabulary = Vocabulary {
+pub static LINES: KnownHeaders = KnownHeaders {
     names: &[ORDER_NUMBER, GOODS],
     prices: AMOUNTS,
     needs: "an Order ID (订单号) and a SKU (货号) or Product (商品名称) column",
     is_header: |columns| columns.has(OrderId) && columns.has_any(NAMING_GOODS),
 };
 
-pub static SHIPMENTS: Vocabulary = Vocabulary {
+pub static SHIPMENTS: KnownHeaders = KnownHeaders {
     names: &[ORDER_NUMBER, SHIPMENT, PARCEL, GOODS],
     prices: &[],
     needs: "an Order ID (订单号) and a Tracking number (快递单号) or Shipped at (发货时间) column",

@@ -1,6 +1,8 @@
 //! Files of customers, orders and shipments.
 
+mod amounts;
 mod customers;
+mod goods;
 mod group;
 mod headers;
 mod orders;
@@ -16,13 +18,14 @@ use shop::{Address, Currency};
 
 pub use self::{
     customers::read_customers,
-    orders::{Goods, OrderFile, OrderRows},
+    goods::Goods,
+    orders::{OrderFile, OrderRows},
     shipments::{OrderShipments, read_shipments},
 };
 use crate::{
     ImportError,
     cells::Cells,
-    columns::{Field, Vocabulary},
+    columns::{Field, KnownHeaders},
     dates::{Calendar, DateOrder},
     json,
     markup::single_spaced,
@@ -54,15 +57,9 @@ impl Reading<'_> {
     fn sheets(
         &self,
         (name, bytes): Source,
-        vocabulary: &'static Vocabulary,
+        known: &'static KnownHeaders,
     ) -> Result<Vec<Sheet>, ImportError> {
-        sheet::read(
-            name,
-            bytes,
-            self.encoding,
-            vocabulary,
-            &mut json::Shape::Records,
-        )
+        sheet::read(name, bytes, self.encoding, known, &mut json::Shape::Records)
     }
 
     fn calendar(&self, sheets: &[Sheet]) -> Calendar {

@@ -4,13 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use shop::{
-    CancelReason, Currency, Item, Order, ParcelState, Payment, PaymentKind, Product, Sale,
-    SaleState,
+    CancelReason, Currency, Order, ParcelState, Payment, PaymentKind, Sale, SaleState,
     imported::{ImportedOrder, Shipment},
 };
 
 use super::{
-    Reading, Source, address, customer_id, date, goods_name,
+    Goods, Reading, Source, address, customer_id, date, goods_name,
     group::{Group, by_order},
     headers, id, one_line, sale,
     shipments::{join, shipment},
@@ -49,26 +48,6 @@ pub struct OrderFile {
 pub struct OrderRows<'a> {
     order: Group<'a>,
     lines: Option<Vec<Cells<'a>>>,
-}
-
-/// The catalogue's items that a file names, by SKU, or by product id where that leaves no choice.
-#[derive(Default)]
-pub struct Goods(pub(super) HashMap<String, Item>);
-
-impl Goods {
-    pub fn add(&mut self, products: Vec<Product>) {
-        for product in products {
-            for variant in &product.variants {
-                self.0
-                    .insert(variant.id.clone(), Item::new(&product, variant));
-            }
-            if let [only] = &product.variants[..] {
-                self.0
-                    .entry(product.id.clone())
-                    .or_insert_with(|| Item::new(&product, only));
-            }
-        }
-    }
 }
 
 impl OrderRows<'_> {

@@ -4,7 +4,9 @@ use shop::{Address, Item, Line, Money, MoneyError, Sale};
 use text::Localized;
 
 use super::{
-    Goods, goods_name,
+    Goods,
+    amounts::{MAX_MINOR_UNITS, amount, stated},
+    goods_name,
     group::Group,
     id, one_line,
     tax::{OrderTax, RowTax},
@@ -18,8 +20,6 @@ use crate::{
     sheet::Remarks,
 };
 
-/// Far above any order, and far below what could overflow.
-const MAX_MINOR_UNITS: i64 = 1 << 40;
 const MAX_UNITS: u32 = 1_000_000;
 
 pub struct Sold {
@@ -57,21 +57,6 @@ pub fn lines(
         }
     }
     lines
-}
-
-fn amount(cells: Cells, cell: &str, notation: &Notation) -> Result<Option<i64>, String> {
-    match notation.amount(cells, cell)? {
-        Some(minor) if minor > MAX_MINOR_UNITS => Err(format!("the amount {cell:?} is too large")),
-        minor => Ok(minor),
-    }
-}
-
-/// For a column that may as well hold words or a rate, which are no amount. A minus sign is dropped.
-pub fn stated(cells: Cells, cell: &str, notation: &Notation) -> Result<Option<i64>, String> {
-    if cell.contains(['%', '％']) || !cell.contains(char::is_numeric) {
-        return Ok(None);
-    }
-    amount(cells, &cell.replace('-', ""), notation)
 }
 
 /// What the file says has been paid back. Amounts that differ between rows are each a line's.

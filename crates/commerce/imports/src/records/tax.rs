@@ -2,7 +2,7 @@
 
 use shop::{Money, Tax};
 
-use super::{group::Group, sale::stated};
+use super::{amounts::stated, group::Group};
 use crate::{Remark, cells::Cells, columns::Field, numbers::Notation};
 
 /// What one line's row says of tax.

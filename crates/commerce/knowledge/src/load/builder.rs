@@ -1,8 +1,9 @@
 //! Collects running text into blocks, for the readers of markup.
 
-use text::is_han;
-
-use super::{Block, Kind, plain};
+use super::{
+    Block, Kind,
+    plain::{self, tidy},
+};
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -111,21 +112,4 @@ impl Builder {
             });
         }
     }
-}
-
-/// Single spaces, and none where a line was only wrapped between two Chinese characters.
-pub(super) fn tidy(text: &str) -> String {
-    let is_wide = |c: char| is_han(c) || "，。；：、！？（）《》“”".contains(c);
-    let mut tidied = String::with_capacity(text.len());
-    for line in text.split(['\n', '\r']) {
-        let words = line.split(|c: char| c.is_whitespace() || c.is_control());
-        for (at, word) in words.filter(|word| !word.is_empty()).enumerate() {
-            let wrapped = at == 0 && tidied.ends_with(is_wide) && word.starts_with(is_wide);
-            if !tidied.is_empty() && !wrapped {
-                tidied.push(' ');
-            }
-            tidied.push_str(word);
-        }
-    }
-    tidied
 }

@@ -2,7 +2,7 @@
 
 use tables::Table;
 
-use super::{Block, Kind, LoadError, builder::tidy};
+use super::{Block, Kind, LoadError, plain::tidy};
 
 const QUESTION: &[&str] = &[
     "question",

@@ -10,7 +10,10 @@ mod word;
 use pulldown_cmark::{Options, Parser};
 use tables::{FileError, decode};
 
-use crate::chunk::{self, Contents};
+use crate::{
+    block::{Block, Kind},
+    chunk::{self, Contents},
+};
 
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 const MAX_CHUNKS: usize = 50_000;
@@ -39,22 +42,6 @@ impl LoadError {
     fn broken(cause: impl ToString) -> Self {
         FileError::Broken(cause.to_string()).into()
     }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Block {
-    pub(crate) kind: Kind,
-    pub(crate) text: String,
-    pub(crate) page: Option<u32>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Kind {
-    /// Level 1 is the outermost.
-    Heading(u8),
-    Paragraph,
-    /// A table's row, each cell led by its column's header.
-    Row,
 }
 
 /// Reads a file into passages. Its name's extension tells its kind. Text files are UTF-8 unless they

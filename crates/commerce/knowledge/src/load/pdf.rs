@@ -5,7 +5,10 @@ use std::collections::HashMap;
 use pdf_extract::{Document, MediaBox, OutputDev, OutputError, Transform, output_doc};
 use text::is_han;
 
-use super::{Block, Kind, LoadError, builder::tidy, plain};
+use super::{
+    Block, Kind, LoadError,
+    plain::{self, tidy},
+};
 use crate::chunk::clause_label;
 
 #[derive(Default)]

@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use text::is_han;
 
-use super::{Block, Kind, builder::tidy};
+use super::{Block, Kind};
 
 /// A longer line is a sentence, whatever it starts with.
 const MAX_HEADING_WIDTH: usize = 90;
@@ -55,4 +56,21 @@ pub(super) fn read(text: &str) -> Vec<Block> {
         }
     }
     blocks
+}
+
+/// Single spaces, and none where a line was only wrapped between two Chinese characters.
+pub(super) fn tidy(text: &str) -> String {
+    let is_wide = |c: char| is_han(c) || "，。；：、！？（）《》“”".contains(c);
+    let mut tidied = String::with_capacity(text.len());
+    for line in text.split(['\n', '\r']) {
+        let words = line.split(|c: char| c.is_whitespace() || c.is_control());
+        for (at, word) in words.filter(|word| !word.is_empty()).enumerate() {
+            let wrapped = at == 0 && tidied.ends_with(is_wide) && word.starts_with(is_wide);
+            if !tidied.is_empty() && !wrapped {
+                tidied.push(' ');
+            }
+            tidied.push_str(word);
+        }
+    }
+    tidied
 }

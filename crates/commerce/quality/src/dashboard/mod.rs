@@ -1,18 +1,20 @@
 //! The dashboard: daily totals, kept as turns are stored, and the figures that follow from them.
 
-pub(crate) mod counts;
 mod coupons;
 mod feedback;
 mod figures;
-mod latency;
 mod outcomes;
 
 use jiff::{Span, Timestamp, civil::Date};
 use protocol::v1::{Dashboard, DashboardRequest};
 
 use self::figures::{COUPON_ORDERS, Totals};
-pub(crate) use self::{counts::Counts, outcomes::Mark};
-use crate::{Error, Quality, Result, request};
+pub(crate) use self::outcomes::Mark;
+use crate::{
+    Error, Quality, Result,
+    counts::{self, Counts},
+    latency, request,
+};
 
 const DEFAULT_DAYS: i64 = 30;
 const MAX_DAYS: usize = 366;

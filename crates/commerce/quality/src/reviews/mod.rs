@@ -9,7 +9,7 @@ use protocol::v1::{DrawSampleRequest, ListReviewsRequest, ReviewDecision, Review
 use store::At;
 
 pub(crate) use self::flagging::{flag_poor_rating, inspect};
-use crate::dashboard::counts::{Counts, FLAGGED, SAMPLED};
+use crate::counts::{Counts, FLAGGED, SAMPLED};
 use crate::{Error, Quality, Result, request};
 
 const POOR_RATING: &str = "poor_rating";

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use jiff::civil::Date;
 use sqlx::PgConnection;
 
-use super::latency;
+use crate::latency;
 use crate::turns::recorded::Turn;
 
 /// By lead intent.

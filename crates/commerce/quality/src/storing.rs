@@ -4,9 +4,9 @@ use bytes::Bytes;
 use sha2::{Digest, Sha256};
 use sqlx::PgConnection;
 
-use super::{copy::Rows, lines, recorded::Turn};
-use crate::dashboard::{Counts, Mark};
+use crate::turns::{copy::Rows, lines, recorded::Turn};
 use crate::{Quality, Result, reviews};
+use crate::{counts::Counts, dashboard::Mark};
 
 /// Whether long-term memory should read a turn, given its lead intent and its words.
 pub type MayHoldAFact = fn(&str, &str) -> bool;
