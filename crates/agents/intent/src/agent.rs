@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use tools::{Store, memory};
 
 use crate::{
-    Context, Descriptions, Understanding, Vocabulary, examples::examples, learning::Learner,
+    Context, Descriptions, ProductWords, Understanding, examples::examples, learning::Learner,
 };
 
 /// A model that takes longer than this is being downloaded, and nobody waits for that.
@@ -28,7 +28,7 @@ struct Intent {
     store: Store,
     descriptions: Arc<Descriptions>,
     understanding: Arc<ArcSwap<Understanding>>,
-    vocabulary: Arc<ArcSwap<Vocabulary>>,
+    vocabulary: Arc<ArcSwap<ProductWords>>,
 }
 
 pub fn run(context: service::Context) -> service::Serving {
@@ -100,7 +100,7 @@ impl Intent {
             if changes.products.is_empty() {
                 return Ok(());
             }
-            let mut vocabulary = Vocabulary::clone(&self.vocabulary.load());
+            let mut vocabulary = ProductWords::clone(&self.vocabulary.load());
             changes
                 .products
                 .iter()

@@ -9,7 +9,7 @@ use crate::cues::{Cue, Cues};
 use crate::labels::{self, DANGER, LABEL, LEGAL, MOOD, intent_of};
 use crate::meanings::Meanings;
 use crate::plain::Plain;
-use crate::vocabulary::{Thing, Vocabulary};
+use crate::vocabulary::{ProductWords, Thing};
 use crate::{priors, reason};
 
 /// The n-grams answer alone when only the kind of an intent is in doubt.
@@ -45,7 +45,7 @@ pub struct Clause {
 pub struct Reader<'a> {
     pub classifier: &'a Classifier,
     pub meanings: &'a Meanings,
-    pub vocabulary: &'a Vocabulary,
+    pub vocabulary: &'a ProductWords,
     pub context: &'a Context<'a>,
     /// After this the n-grams answer alone, which is better than a timeout.
     pub encodes_until: Instant,

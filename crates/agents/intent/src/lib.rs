@@ -32,4 +32,4 @@ pub use context::Context;
 pub use examples::{ExamplesError, examples};
 pub use second_opinion::Descriptions;
 pub use understanding::{Understanding, Understood};
-pub use vocabulary::Vocabulary;
+pub use vocabulary::ProductWords;

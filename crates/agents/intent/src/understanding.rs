@@ -16,7 +16,7 @@ use crate::language::Languages;
 use crate::meanings::Meanings;
 use crate::message::Message;
 use crate::second_opinion::{self, Descriptions};
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::ProductWords;
 
 /// A message's clauses take this long to encode only under overload.
 const ENCODING_TIME: Duration = Duration::from_millis(750);
@@ -71,7 +71,7 @@ impl Understanding {
         &self,
         typed: &str,
         context: &Context<'_>,
-        vocabulary: &Vocabulary,
+        vocabulary: &ProductWords,
         task: Option<(&Task, &Descriptions)>,
     ) -> Understood {
         let mut reader = Reader {

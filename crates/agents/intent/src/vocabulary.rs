@@ -28,7 +28,7 @@ pub struct Thing {
 }
 
 #[derive(Clone, Debug)]
-pub struct Vocabulary(Phrases<Naming>);
+pub struct ProductWords(Phrases<Naming>);
 
 #[derive(Deserialize)]
 struct File {
@@ -37,7 +37,7 @@ struct File {
     lookalikes: String,
 }
 
-impl Default for Vocabulary {
+impl Default for ProductWords {
     fn default() -> Self {
         let file: File = toml::from_str(include_str!("../words/things.toml")).expect("valid words");
         let mut vocabulary = Self(Phrases::default());
@@ -48,7 +48,7 @@ impl Default for Vocabulary {
     }
 }
 
-impl Vocabulary {
+impl ProductWords {
     /// Words are never forgotten, since a product that is no longer sold can still be returned.
     pub fn learn(&mut self, product: &Product) {
         for name in product.brand.versions().chain(product.title.versions()) {

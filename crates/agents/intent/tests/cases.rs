@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use intent_agent::{Context, Understanding, Understood, Vocabulary};
+use intent_agent::{Context, ProductWords, Understanding, Understood};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use protocol::bus::{Command, Question, Situation};
 
@@ -16,8 +16,8 @@ static NGRAMS: LazyLock<Understanding> = LazyLock::new(|| {
     .unwrap()
 });
 
-static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let mut vocabulary = Vocabulary::default();
+static VOCABULARY: LazyLock<ProductWords> = LazyLock::new(|| {
+    let mut vocabulary = ProductWords::default();
     for line in include_str!("../../../../demo/products.jsonl").lines() {
         vocabulary.learn(&serde_json::from_str(line).unwrap());
     }

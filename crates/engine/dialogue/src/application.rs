@@ -13,12 +13,13 @@ use crate::{
 pub struct Application {
     flows: BTreeMap<String, FlowDefinition>,
     pub memory: MemorySchema,
-    pub(crate) vocabulary: Vocabulary,
+    pub(crate) vocabulary: Conventions,
 }
 
+/// What an application's `vocabulary.toml` says of its slots, words and flows.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Vocabulary {
+pub(crate) struct Conventions {
     /// Slots that say what a flow is about. A correction of one clears them all.
     pub subject: Vec<String>,
     /// Those of them that merely point at what went before.

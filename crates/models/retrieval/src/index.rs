@@ -38,7 +38,7 @@ struct Entry<D> {
 }
 
 /// A text that a document needs a vector for.
-pub(crate) struct Wanted {
+pub(crate) struct MissingVector {
     pub(crate) slot: u32,
     pub(crate) hash: ContentHash,
     pub(crate) text: String,
@@ -195,7 +195,7 @@ impl<D: Document> Index<D> {
     }
 
     /// The pieces without a vector of up to `documents` documents, from slot `from` on.
-    pub(crate) fn wanted(&self, from: u32, documents: usize) -> Vec<Wanted> {
+    pub(crate) fn wanted(&self, from: u32, documents: usize) -> Vec<MissingVector> {
         let state = self.read();
         let mut wanted = Vec::new();
         for &slot in state.waiting.range(from..).take(documents) {
@@ -204,13 +204,13 @@ impl<D: Document> Index<D> {
             };
             let pieces = entry.pieces.iter().zip(entry.document.pieces());
             let bare = pieces.filter(|((_, row), _)| row.is_none());
-            wanted.extend(bare.map(|(&(hash, _), text)| Wanted { slot, hash, text }));
+            wanted.extend(bare.map(|(&(hash, _), text)| MissingVector { slot, hash, text }));
         }
         wanted
     }
 
     /// A vector whose document has changed meanwhile is dropped.
-    pub(crate) fn attach<'a>(&self, found: impl IntoIterator<Item = (&'a Wanted, Vector)>) {
+    pub(crate) fn attach<'a>(&self, found: impl IntoIterator<Item = (&'a MissingVector, Vector)>) {
         let state = &mut *self.write();
         for (wanted, vector) in found {
             let Some(entry) = &mut state.entries[wanted.slot as usize] else {

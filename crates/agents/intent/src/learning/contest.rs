@@ -14,7 +14,7 @@ use super::store::{self, Case, Verdict};
 use super::{Learner, has_encoder};
 use crate::labels::{self, LABEL, MOOD, REASON, intent_of};
 use crate::plain::Plain;
-use crate::{Context, Understanding, Vocabulary};
+use crate::{Context, ProductWords, Understanding};
 
 const FOLDS: usize = 3;
 
@@ -22,7 +22,7 @@ impl Learner {
     pub(super) async fn judge(
         &self,
         serving: &Understanding,
-        vocabulary: &Vocabulary,
+        vocabulary: &ProductWords,
     ) -> anyhow::Result<Verdict> {
         let live = store::live_lessons(&self.database).await?;
         let cases = by_sentence(store::cases(&self.database).await?, &self.base);
@@ -140,7 +140,7 @@ fn lesson(model: &Understanding, sentence: &str, intent: &str) -> Example {
 }
 
 /// As the first message of a conversation, and with no language model.
-async fn reads_rightly(model: &Understanding, vocabulary: &Vocabulary, case: &Case) -> bool {
+async fn reads_rightly(model: &Understanding, vocabulary: &ProductWords, case: &Case) -> bool {
     let context = Context {
         situation: &Situation::default(),
         has_products: false,

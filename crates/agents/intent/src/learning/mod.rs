@@ -13,7 +13,7 @@ use service::Context;
 use sqlx::PgPool;
 
 use self::store::Generation;
-use crate::{Understanding, Vocabulary, examples::overrule};
+use crate::{ProductWords, Understanding, examples::overrule};
 
 const PAUSE: Duration = Duration::from_secs(2);
 
@@ -49,7 +49,7 @@ impl Learner {
     pub async fn run(
         mut self,
         serving: &ArcSwap<Understanding>,
-        vocabulary: &ArcSwap<Vocabulary>,
+        vocabulary: &ArcSwap<ProductWords>,
     ) -> Infallible {
         loop {
             tokio::time::sleep(PAUSE).await;
@@ -88,7 +88,7 @@ impl Learner {
     async fn retrain(
         &self,
         serving: &Understanding,
-        vocabulary: &Vocabulary,
+        vocabulary: &ProductWords,
     ) -> anyhow::Result<()> {
         let Some(claim) = store::claim(&self.database).await? else {
             return Ok(());

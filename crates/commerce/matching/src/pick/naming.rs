@@ -135,7 +135,7 @@ fn singular(word: &str) -> &str {
 
 /// The words by which an item may be known.
 #[derive(Default)]
-struct Vocabulary {
+struct ItemWords {
     /// What it is.
     nouns: Vec<String>,
     /// The Chinese nouns, each with its pinyin.
@@ -145,11 +145,11 @@ struct Vocabulary {
     options: Vec<String>,
 }
 
-impl Vocabulary {
+impl ItemWords {
     /// Tracking is the commonest turn, and normalising titles would be most of its work.
     fn cached(item: &Item) -> Rc<Self> {
         thread_local! {
-            static CACHE: RefCell<HashMap<u64, Rc<Vocabulary>>> = RefCell::default();
+            static CACHE: RefCell<HashMap<u64, Rc<ItemWords>>> = RefCell::default();
         }
         CACHE.with_borrow_mut(|cache| {
             if cache.len() >= MAX_CACHED_ITEMS {
@@ -280,7 +280,7 @@ pub(super) fn named<'a, T: Copy>(
 ) -> Named<T> {
     let known: Vec<_> = candidates
         .iter()
-        .map(|one| Vocabulary::cached(item(*one)))
+        .map(|one| ItemWords::cached(item(*one)))
         .collect();
     let mut nouns: Vec<u128> = known
         .iter()
@@ -316,7 +316,7 @@ pub(super) fn named<'a, T: Copy>(
 /// Whether the noun that ends `thing` is a word for `item`: a wireless mouse is no wireless
 /// keyboard.
 pub(super) fn could_be(thing: &Phrase, item: &Item) -> bool {
-    let known = Vocabulary::cached(item);
+    let known = ItemWords::cached(item);
     let words = thing.cover(&known.nouns) | thing.cover(&known.hints);
     let is_in = |title| thing.len() > 1 && Phrase::new(title).has_any(&[&thing.joined]);
     words & bits(thing.len().saturating_sub(1)..thing.len()) != 0

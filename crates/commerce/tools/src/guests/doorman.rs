@@ -7,7 +7,7 @@ use service::{Agent, AgentError, Context, Outcomes, Task, tools::Gate};
 use store::passes::{CODE_DIGITS, CODE_LIFETIME, PASS_LIFETIME, Verdict};
 use text::{Texts, context};
 
-use super::{AskForCode, FLOWS, ShowPass, TryCode, Wanted};
+use super::{AskForCode, FLOWS, OrderToUnlock, ShowPass, TryCode};
 use crate::{Store, slots};
 
 const NUMBER: &str = "guest_number";
@@ -86,7 +86,7 @@ impl<A: Agent> Doorman<A> {
             order => number.as_str(), digits => CODE_DIGITS, minutes => CODE_LIFETIME.as_mins(),
         };
         let language = task.language().code().into();
-        let wanted = Wanted { number, language };
+        let wanted = OrderToUnlock { number, language };
         if !self.gate.call::<AskForCode>(task, wanted).await? {
             return Ok(Outcome::done(task.say(&self.texts, "too_many", values)?));
         }

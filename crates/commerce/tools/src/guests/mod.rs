@@ -75,14 +75,14 @@ impl Tool for ShowPass {
 pub struct AskForCode;
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Wanted {
+pub struct OrderToUnlock {
     pub number: String,
     pub language: String,
 }
 
 impl Tool for AskForCode {
     type Backend = Store;
-    type Input = Wanted;
+    type Input = OrderToUnlock;
     type Output = bool;
 
     const NAME: &'static str = "guest.ask_for_code";
@@ -90,7 +90,7 @@ impl Tool for AskForCode {
     const RISK: Risk = Risk::Edit;
     const CALLERS: &'static [&'static str] = CALLERS;
 
-    async fn run(store: &Store, caller: &Caller<'_>, wanted: Wanted) -> StoreResult<bool> {
+    async fn run(store: &Store, caller: &Caller<'_>, wanted: OrderToUnlock) -> StoreResult<bool> {
         let request = CodeRequest {
             guest_id: caller.customer_id.into(),
             key: caller.key.into(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use protocol::bus::Flow;
 
-use crate::application::Vocabulary;
+use crate::application::Conventions;
 
 const MAX_SLOTS: usize = 32;
 const MAX_EARLIER_WORDS: usize = 3;
@@ -12,7 +12,7 @@ const MAX_KEPT_BYTES: usize = 1024;
 
 type Slots = BTreeMap<String, String>;
 
-impl Vocabulary {
+impl Conventions {
     /// Whether `slots` name a subject other than the flow's.
     pub(super) fn names_another(&self, slots: &Slots, flow: &Flow) -> bool {
         let mut naming = self
