@@ -38,8 +38,17 @@ test-pages: install $(WEB_TOOLS)
 alerts:
 	promtool test rules deploy/prometheus/alerts.test.yaml
 
+# A macro declares these modules, so `cargo fmt` cannot find them.
+FLOW_CODE = $(wildcard flows/*/*/*.rs)
+
+.PHONY: format
+format:
+	cargo fmt --all
+	rustfmt $(FLOW_CODE)
+
 lint: $(LINTERS)/installed $(PEER)/installed $(WEB_TOOLS) examples
 	cargo fmt --all --check
+	rustfmt --check $(FLOW_CODE)
 	npm run --silent lint
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(LINTERS)/bin/ruff check .

@@ -3,15 +3,13 @@
 //! It opens tickets with the shopper's consent. It cannot approve one or move money.
 
 mod errand;
-mod exchanges;
-
-mod prices;
-mod problems;
 mod progress;
 mod proposals;
 mod refusals;
-mod returns;
+mod remedies;
 mod units;
+
+flows::handlers!("after-sales");
 
 use std::sync::Arc;
 
@@ -43,7 +41,8 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         texts: text::texts!(
             "../../../texts",
             "after-sales",
-            context.settings.texts_dir.as_deref()
+            context.settings.texts_dir.as_deref(),
+            flows::texts!("after-sales")
         )?,
     };
     service::serve(&context, Doorman::new(&context, store, agent)?).await
@@ -52,18 +51,11 @@ async fn serve(context: Context) -> anyhow::Result<()> {
 impl Agent for AfterSales {
     async fn act(&self, task: &Task) -> Answer {
         let errand = Errand::begin(self, task).await?;
+        let answer = flows::dispatch!("after-sales", task, act(&errand));
+        let outcome = answer.ok_or_else(|| AgentError::unknown_action(task))??;
         if task.action == "apply" {
-            return errand.apply().await;
+            return Ok(outcome);
         }
-        let outcome = match task.flow.as_str() {
-            "return.request" => errand.take_back().await,
-            "exchange.request" => errand.exchange().await,
-            "problem.report" => errand.hear_problem().await,
-            "complaint" => errand.hear_complaint().await,
-            "price.protect" => errand.protect_price().await,
-            "refund.status" => errand.follow_up().await,
-            _ => Err(AgentError::unknown_action(task)),
-        };
-        Ok(errand.remember_photos(outcome?))
+        Ok(errand.remember_photos(outcome))
     }
 }

@@ -11,7 +11,7 @@ use shop::{
 use text::context;
 use tools::{slots, which, wording};
 
-use crate::{Answer, errand::Errand, problems::REPAIR};
+use crate::{Answer, errand::Errand, remedies::REPAIR};
 
 impl Errand<'_> {
     pub fn explain(&self, found: &Found<'_>, request: &Request, refusal: Refusal) -> Answer {

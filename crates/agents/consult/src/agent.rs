@@ -1,4 +1,4 @@
-//! The agent's state, and what its three flows share.
+//! The agent's state, and what its flows share.
 
 use std::sync::Arc;
 
@@ -28,12 +28,8 @@ pub(crate) struct Consult {
 
 impl Agent for Consult {
     async fn act(&self, task: &Task) -> Result<Outcome, AgentError> {
-        let outcome = match task.flow.as_str() {
-            "product.ask" => self.ask(task).await,
-            "product.compare" => self.compare(task).await,
-            "policy.ask" => self.policy(task).await,
-            _ => Err(AgentError::unknown_action(task)),
-        }?;
+        let answer = flows::dispatch!("consult", task, act(self, task));
+        let outcome = answer.ok_or_else(|| AgentError::unknown_action(task))??;
         Ok(self.advisor.lead(task, ANSWER_PROMPT, outcome).await)
     }
 }
@@ -61,7 +57,8 @@ impl Consult {
             texts: text::texts!(
                 "../../../texts",
                 "consult",
-                context.settings.texts_dir.as_deref()
+                context.settings.texts_dir.as_deref(),
+                flows::texts!("consult")
             )?,
             encoder,
             listings: Listings::default(),

@@ -3,17 +3,28 @@
 use matching::wanted::{self, Wanted};
 use protocol::{bus::Outcome, v1::Citation};
 use retrieval::keywords;
+use serde::{Deserialize, Serialize};
 use service::{AgentError, Outcomes, Task};
 use shop::{Currency, Product};
 use text::{Serde, Value, context};
 use tools::{cards, memory};
 
 use crate::{
-    Certainty, Fact, Question, Source, agent::Consult, ask::Inquiry, asking::Asking,
-    listing::facts, offer::Offer, question::is_general, sizing, topics::Topics,
+    Certainty, Fact, Question, Source, agent::Consult, asking::Asking, listing::facts,
+    offer::Offer, question::is_general, sizing, topics::Topics,
 };
 
 const OVERVIEW_SPECIFICATIONS: usize = 6;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Inquiry {
+    /// Without the product's name.
+    pub(crate) question: String,
+    /// The intent agent's guess at its kind: spec, price, stock, size, use or reviews.
+    pub(crate) detail: String,
+    /// The start of the clause, to tell whether it is still the latest.
+    pub(crate) said: String,
+}
 
 pub(crate) struct Answer {
     pub(crate) text: String,

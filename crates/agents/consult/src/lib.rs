@@ -3,22 +3,20 @@
 
 mod agent;
 mod answer;
-mod ask;
 mod asking;
-mod compare;
-mod comparison;
 mod desk;
 pub mod evaluate;
 mod handbook;
 mod listing;
 mod offer;
 mod passage;
-mod policy;
 mod question;
-mod research;
+mod searches;
 mod sizing;
 mod topics;
 mod usage;
+
+flows::handlers!("consult");
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,8 +1,9 @@
 //! The logistics agent: tracking, delivery requests, parcels in trouble and installations.
 
-mod installation;
 mod requests;
 mod tracking;
+
+flows::handlers!("logistics");
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,12 +11,12 @@ use arc_swap::ArcSwap;
 use jiff::Timestamp;
 use protocol::bus::{Command, Offer, Outcome};
 use service::{Agent, AgentError, Context, Outcomes, Task, tools::Gate};
-use shop::{forecast::Forecast, policy::Policy};
+use shop::{Order, forecast::Forecast, policy::Policy};
 use text::{Texts, context};
 use tools::{
     Store,
     guests::Doorman,
-    orders::{GetOrder, ListOrders, Listing},
+    orders::{ListOrders, Listing},
 };
 
 const RELEARN_EVERY: Duration = Duration::from_secs(3600);
@@ -44,7 +45,8 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         texts: text::texts!(
             "../../../texts",
             "logistics",
-            context.settings.texts_dir.as_deref()
+            context.settings.texts_dir.as_deref(),
+            flows::texts!("logistics")
         )?,
     };
     let agent = Doorman::new(&context, store.clone(), agent)?;
@@ -75,37 +77,21 @@ async fn keep_learning(store: Store, forecast: Arc<ArcSwap<Forecast>>) {
 
 impl Agent for Logistics {
     async fn act(&self, task: &Task) -> Answer {
-        if task.action == "apply" {
-            return self.open_ticket(task).await;
-        }
-        // An exact number needs none of the shopper's other orders.
-        if let Some(id) = task
-            .slot(tools::slots::ORDER)
-            .filter(|_| task.flow == "shipment.track")
-            && let Some(order) = self.gate.call::<GetOrder>(task, id.into()).await?
-        {
-            return self.report(task, &order);
-        }
-        let orders = self
-            .gate
-            .call::<ListOrders>(task, Listing::for_task(task))
-            .await?;
-        if orders.is_empty() {
-            return Ok(Outcome::done(self.phrase(task, "no_orders")?));
-        }
-        match task.flow.as_str() {
-            "shipment.track" => self.track(task, &orders),
-            "shipment.expedite" if installation::is_wanted(task) => {
-                self.book_installation(task, &orders).await
-            }
-            "shipment.expedite" => self.expedite(task, &orders).await,
-            "shipment.problem" => self.investigate(task, &orders).await,
-            _ => Err(AgentError::unknown_action(task)),
-        }
+        let answer = flows::dispatch!("logistics", task, act(self, task));
+        answer.ok_or_else(|| AgentError::unknown_action(task))?
     }
 }
 
 impl Logistics {
+    async fn orders(&self, task: &Task) -> Answer<Vec<Order>> {
+        let listing = Listing::for_task(task);
+        Ok(self.gate.call::<ListOrders>(task, listing).await?)
+    }
+
+    fn no_orders(&self, task: &Task) -> Answer {
+        Ok(Outcome::done(self.phrase(task, "no_orders")?))
+    }
+
     fn phrase(&self, task: &Task, key: &str) -> Answer<String> {
         task.say(&self.texts, key, context! {})
     }

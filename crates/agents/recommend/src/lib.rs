@@ -3,19 +3,40 @@
 mod catalogue;
 mod reply;
 mod tools;
-mod turn;
+
+flows::handlers!("recommend");
 
 use std::sync::Arc;
 
+use ::tools::advisor::Advisor;
 use arc_swap::ArcSwap;
 use encoder::Encoder;
 use finder::Shelves;
-use service::{Context, tools::Gate};
+use protocol::bus::Outcome;
+use service::{Agent, AgentError, Context, Task, tools::Gate};
 use store::profile::{Profiles, Trends};
+use text::Texts;
 
+use self::catalogue::Feed;
 use self::tools::Showroom;
 pub use self::tools::descriptions;
-use self::{catalogue::Feed, turn::Recommend};
+
+struct Recommend {
+    advisor: Advisor,
+    gate: Gate<Showroom>,
+    shelves: Arc<Shelves>,
+    texts: Texts,
+}
+
+impl Agent for Recommend {
+    async fn act(&self, task: &Task) -> Result<Outcome, AgentError> {
+        match flows::dispatch!("recommend", task, act(self, task)) {
+            Some(answer) => answer,
+            // A merchant's own flow may end in a search.
+            None => product_find::act(self, task).await,
+        }
+    }
+}
 
 pub fn run(context: Context) -> service::Serving {
     Box::pin(serve(context))
@@ -25,7 +46,8 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let texts = text::texts!(
         "../../../texts",
         "recommend",
-        context.settings.texts_dir.as_deref()
+        context.settings.texts_dir.as_deref(),
+        flows::texts!("recommend")
     )?;
     let store = ::tools::Store::open(&context)?;
     let shelves = Arc::new(Shelves::default());
@@ -45,7 +67,7 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         encoder: encoder.clone(),
     };
     let agent = Recommend {
-        advisor: ::tools::advisor::Advisor::new(&context, store)?,
+        advisor: Advisor::new(&context, store)?,
         gate: Gate::new(&context, showroom),
         shelves: shelves.clone(),
         texts,

@@ -14,10 +14,12 @@ use shop::{Currency, Money};
 use text::{Language, Texts, Value, context};
 use tools::{cards, slots};
 
-use crate::{
-    tools::Found,
-    turn::{DROP, KIND},
-};
+use crate::tools::Found;
+
+/// The slot of a tapped kind of product, in words.
+pub const KIND: &str = "kind";
+/// The slot of a tapped limit to drop, by its place in the wish.
+pub const DROP: &str = "drop";
 
 const FACTS: usize = 3;
 /// A longer description is a page, and no reason.

@@ -64,7 +64,7 @@ impl Tool for ShopCurrency {
 pub struct FindProducts;
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-pub struct Wanted {
+pub struct ProductSearch {
     pub wish: Wish,
     /// The ids of products to leave out.
     pub avoid: Vec<String>,
@@ -82,7 +82,7 @@ pub struct Found {
 
 impl Tool for FindProducts {
     type Backend = Showroom;
-    type Input = Wanted;
+    type Input = ProductSearch;
     type Output = Found;
 
     const NAME: &str = "products.find";
@@ -94,11 +94,11 @@ impl Tool for FindProducts {
     async fn run(
         showroom: &Showroom,
         caller: &Caller<'_>,
-        Wanted {
+        ProductSearch {
             wish,
             avoid,
             mut vector,
-        }: Wanted,
+        }: ProductSearch,
     ) -> ToolResult<Found, Showroom> {
         let Showroom {
             shop,

@@ -1,31 +1,12 @@
-//! Showing the cart, and its coupons.
+//! The cart in words and as a card.
 
-use protocol::{
-    bus::{Command, Outcome},
-    v1,
-};
+use protocol::{bus::Command, v1};
 use serde_json::{Value, json};
 use service::Outcomes;
-use shop::{Bill, Cart, CartEdit, Hint, Money, PaymentKind};
-use text::pattern;
-use tools::{
-    cards,
-    trade::{EditCart, ViewCart, ViewCustomer},
-};
+use shop::{Bill, Cart, Hint, Money};
+use tools::cards;
 
-use crate::{
-    details,
-    errand::{Errand, Step},
-};
-
-pub async fn view(errand: &Errand<'_>) -> Step {
-    report(
-        errand,
-        String::new(),
-        &errand.call::<ViewCart>(()).await?,
-        true,
-    )
-}
+use crate::errand::{Errand, Step};
 
 /// Follows `lead` with the cart's total, or with all of it.
 pub fn report(errand: &Errand<'_>, lead: String, cart: &Cart, in_full: bool) -> Step {
@@ -100,73 +81,5 @@ pub fn card(errand: &Errand<'_>, bill: &Bill) -> v1::Cart {
         shipping: Some(cards::money(bill.shipping_tax.before(bill.shipping_fee))),
         tax: (bill.tax > 0).then(|| cards::money(tax(bill))),
         total: Some(cards::money(bill.total)),
-    }
-}
-
-async fn gift_cards(errand: &Errand<'_>) -> Step {
-    let methods = errand.call::<ViewCustomer>(()).await?.payment_methods;
-    let cards = methods
-        .iter()
-        .filter(|method| method.kind == PaymentKind::GiftCard)
-        .filter_map(|card| {
-            Some(json!({"label": card.label, "balance": errand.price(card.balance?)}))
-        });
-    errand.done(
-        "coupon.gift_cards",
-        json!({"cards": cards.collect::<Vec<_>>()}),
-    )
-}
-
-pub async fn coupons(errand: &Errand<'_>) -> Step {
-    errand.only_built_in()?;
-    if details::payment_kind(&errand.text) == Some(PaymentKind::GiftCard) {
-        return gift_cards(errand).await;
-    }
-    let forgot = pattern!(
-        r"(?i)忘[了记]?了?.{0,4}用|forgot to (use|apply|add|enter)|already (ordered|paid|placed)"
-    );
-    let remark = forgot
-        .is_match(&errand.text)
-        .then(|| errand.phrase("coupon.too_late"));
-    errand.remark(remark.transpose()?, enter_or_list(errand).await)
-}
-
-async fn enter_or_list(errand: &Errand<'_>) -> Step {
-    let code = details::coupon_code(&errand.text);
-    let cart = match code.clone() {
-        Some(code) => {
-            errand
-                .call::<EditCart>(vec![CartEdit::EnterCode { code }])
-                .await?
-        }
-        None => errand.call::<ViewCart>(()).await?,
-    };
-    let asked_about = cart
-        .coupons
-        .iter()
-        .filter(|coupon| code.as_ref().is_none_or(|code| coupon.code == *code));
-    let coupons = asked_about.map(|coupon| {
-        let last_moment = coupon
-            .valid_until
-            .map(|until| until - jiff::SignedDuration::from_secs(1));
-        json!({
-            "title": coupon.title.get(errand.language()),
-            "until": last_moment.map(|moment| errand.day(moment)),
-            "applied": cart.bill.discounts.iter().any(|discount| discount.code == coupon.code),
-        })
-    });
-    let values =
-        json!({"coupons": coupons.collect::<Vec<_>>(), "has_cart": !cart.bill.lines.is_empty()});
-    let lead = errand.tell(
-        if code.is_some() {
-            "coupon.entered"
-        } else {
-            "coupon.list"
-        },
-        values,
-    )?;
-    match cart.bill.lines[..] {
-        [] => Ok(Outcome::done(lead)),
-        _ => report(errand, lead, &cart, false),
     }
 }

@@ -1,20 +1,17 @@
 //! The trade agent: carts, coupons, orders, payment, changes before shipment, and invoices.
 
-mod adding;
 mod addressing;
-mod cancelling;
+mod basket;
 mod cart;
-mod cart_edits;
-mod changing;
-mod checkout;
 mod details;
 mod errand;
-mod invoices;
-mod item_changes;
 mod orders;
+mod payment;
 mod settling;
 mod shelf;
 mod warehouse;
+
+flows::handlers!("trade");
 
 use std::sync::Arc;
 
@@ -43,7 +40,8 @@ async fn serve(context: Context) -> anyhow::Result<()> {
     let texts = text::texts!(
         "../../../texts",
         "trade",
-        context.settings.texts_dir.as_deref()
+        context.settings.texts_dir.as_deref(),
+        flows::texts!("trade")
     )?;
     let gate = Gate::new(&context, store.clone());
     let agent = Trade {
@@ -63,20 +61,6 @@ impl Agent for Trade {
 }
 
 async fn dispatch(errand: &Errand<'_>) -> Step {
-    match (errand.flow.as_str(), errand.action.as_str()) {
-        ("cart.add", "answer") => adding::add(errand).await,
-        ("cart.change", "answer") => cart_edits::change(errand).await,
-        ("cart.view", "answer") => cart::view(errand).await,
-        ("coupon.ask", "answer") => cart::coupons(errand).await,
-        ("order.view", "answer") => orders::view(errand).await,
-        ("order.pay", "answer") => checkout::pay(errand).await,
-        ("order.place", "propose") => checkout::propose(errand).await,
-        ("order.place", "apply") => checkout::place(errand).await,
-        ("order.cancel", "propose") => cancelling::propose(errand).await,
-        ("order.change", "propose") => changing::propose(errand).await,
-        ("order.cancel" | "order.change", "apply") => settling::apply(errand).await,
-        ("invoice.request", "propose") => invoices::propose(errand).await,
-        ("invoice.request", "apply") => invoices::issue(errand).await,
-        _ => Err(AgentError::unknown_action(errand).into()),
-    }
+    let step = flows::dispatch!("trade", errand, act(errand));
+    step.unwrap_or_else(|| Err(AgentError::unknown_action(errand).into()))
 }

@@ -2,14 +2,13 @@
 
 use protocol::bus::{Command, Outcome};
 use serde_json::{Value, json};
-use service::{Outcomes, tools::Tool};
+use service::{Outcomes, tools::operation::Operation};
 use shop::{Changed, Line, Order, OrderChange, SaleState};
-use tools::trade::{ChangeOrder, ChangeRequest, ChangeTerms, QuoteChange, SaveAddress};
+use tools::trade::{ChangeOrder, ChangeRequest, ChangeTerms, QuoteChange};
 
 use crate::{
-    checkout,
     errand::{Errand, Step},
-    orders, warehouse,
+    orders, payment, warehouse,
 };
 
 pub async fn propose(errand: &Errand<'_>, order: &Order, change: OrderChange) -> Step {
@@ -34,16 +33,7 @@ pub async fn propose(errand: &Errand<'_>, order: &Order, change: OrderChange) ->
     })
 }
 
-pub async fn apply(errand: &Errand<'_>) -> Step {
-    let operation = errand.agent.gate.consented(errand).await?;
-    if operation.tool == SaveAddress::NAME {
-        let saved = errand.apply::<SaveAddress>().await?;
-        let values = json!({"address": orders::address(errand, &saved.address)?});
-        let text = errand.tell("changed.saved", values)?;
-        return Ok(Outcome::done(
-            warehouse::add_progress(errand, None, text).await?,
-        ));
-    }
+pub async fn apply(errand: &Errand<'_>, operation: Operation) -> Step {
     let changed = errand.apply::<ChangeOrder>().await?;
     let terms: ChangeTerms =
         serde_json::from_value(operation.terms).map_err(service::AgentError::failed)?;
@@ -53,7 +43,7 @@ pub async fn apply(errand: &Errand<'_>) -> Step {
         describe(errand, change, &changed)?,
     )?;
     let lead = warehouse::add_progress(errand, Some(&changed.order), lead).await?;
-    let mut outcome = checkout::request_payment(errand, &changed.order, lead).await?;
+    let mut outcome = payment::request_payment(errand, &changed.order, lead).await?;
     if errand
         .agent
         .policy
@@ -89,7 +79,7 @@ fn describe(
 ) -> Step<Value> {
     let sale = &order.sale;
     let minutes = match sale.state {
-        SaleState::Unpaid { due_by } => checkout::minutes_until(errand, due_by),
+        SaleState::Unpaid { due_by } => payment::minutes_until(errand, due_by),
         _ => 0,
     };
     Ok(json!({

@@ -26,7 +26,12 @@ impl Pages {
     pub fn load(settings: &Settings) -> anyhow::Result<Self> {
         let mut templates = Environment::new();
         templates.add_template(TEMPLATE, include_str!("slip.html"))?;
-        let texts = text::texts!("../../texts", "trade", settings.texts_dir.as_deref())?;
+        let texts = text::texts!(
+            "../../texts",
+            "trade",
+            settings.texts_dir.as_deref(),
+            flows::texts!("trade")
+        )?;
         Ok(Self { texts, templates })
     }
 }

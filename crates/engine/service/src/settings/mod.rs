@@ -4,9 +4,8 @@ mod given;
 pub mod parse;
 mod secret;
 
-use std::{fs, net::SocketAddr, num::NonZeroU32, path::PathBuf, time::Duration};
+use std::{net::SocketAddr, num::NonZeroU32, path::PathBuf, time::Duration};
 
-use anyhow::Context;
 use clap::{ArgAction, Args};
 use text::Language;
 
@@ -142,7 +141,7 @@ pub struct Settings {
     /// Your own agents, which get accounts on the servers.
     #[arg(long, value_delimiter = ',', value_parser = name)]
     pub extra_agents: Vec<String>,
-    /// A folder of flows to add, each NAME.toml. One with a built-in flow's name replaces it.
+    /// A folder of flows to add, each a folder NAME or a file NAME.toml. One with a built-in flow's name replaces it.
     #[arg(long, value_parser = folder)]
     pub flows_dir: Option<PathBuf>,
     /// Failures in a row that open an agent's breaker.
@@ -223,29 +222,6 @@ impl Settings {
             self.llm_key.as_ref().map(Secret::expose),
             deadlines,
         )
-    }
-
-    /// The name and text of each flow in `flows_dir`.
-    pub fn own_flows(&self) -> anyhow::Result<Vec<(String, String)>> {
-        let mut flows = Vec::new();
-        for entry in self
-            .flows_dir
-            .as_ref()
-            .map(fs::read_dir)
-            .transpose()?
-            .into_iter()
-            .flatten()
-        {
-            let entry = entry?;
-            if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".toml") {
-                let source = fs::read_to_string(entry.path());
-                flows.push((
-                    name.into(),
-                    source.with_context(|| format!("cannot read the flow {name}"))?,
-                ));
-            }
-        }
-        Ok(flows)
     }
 
     pub fn public_url(&self) -> String {

@@ -1,0 +1,104 @@
+//! Cancelling an order, or one item of it.
+
+use matching::{
+    pick::{self, Mention, Pick},
+    wanted::{self, Units},
+};
+use serde_json::json;
+use shop::{ItemChange, Line, Order, OrderChange};
+use text::pattern;
+use tools::slots;
+
+use crate::{
+    basket, details,
+    errand::{Errand, Step},
+    orders, settling,
+};
+
+pub async fn act(errand: &Errand<'_>) -> Step {
+    match errand.action.as_str() {
+        "apply" => settling::apply(errand, errand.agent.gate.consented(errand).await?).await,
+        _ => propose(errand).await,
+    }
+}
+
+async fn propose(errand: &Errand<'_>) -> Step {
+    basket::claim(errand, "remove").await?;
+    let orders = orders::list(errand).await?;
+    let last = orders::carried_on(errand);
+    let fits = |order: &Order| order.is_open() || last == Some(&order.id);
+    let Some(order) = orders::meant(errand, &orders, "cancel", fits)? else {
+        return errand.done("cancel.nothing", json!({}));
+    };
+    let step = if order.is_open() {
+        settling::propose(errand, order, change(errand, order)).await
+    } else {
+        orders::too_late(errand, order, "cancel.too_late")
+    };
+    let remark = also_named(errand, &orders)
+        .filter(|_| order.is_open())
+        .map(|closed| {
+            errand.tell(
+                "cancel.too_late",
+                json!({"order": orders::describe(errand, closed)?}),
+            )
+        });
+    orders::about(errand, order, errand.remark(remark.transpose()?, step))
+}
+
+/// An order that is named beside the one meant, and is past cancelling.
+fn also_named<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Option<&'a Order> {
+    let mention = Mention {
+        text: &errand.text,
+        ..Mention::default()
+    };
+    let lists =
+        errand.thing().is_some() && pattern!(r"(?i)[和跟、]|还有|\band\b").is_match(&errand.text);
+    match pick::order(orders, &mention, |_| true) {
+        Pick::Several(named) if lists && named.len() < orders.len() => named
+            .iter()
+            .map(|found| found.order)
+            .find(|order| !order.is_open()),
+        _ => None,
+    }
+}
+
+/// Naming one of several items cancels that item alone, and a plain count only that many of it.
+fn change(errand: &Errand<'_>, order: &Order) -> OrderChange {
+    let words = errand.words();
+    // "Cancel the whole order" does not outlast a later "just the backpack".
+    let thing = errand.slot(slots::THING).unwrap_or_default();
+    let naming = errand
+        .messages()
+        .rfind(|text| text::normalize(text).contains(thing));
+    let whole =
+        pattern!(r"(?i)整|全|都|那[一个笔]?订?单|的订单|whole|entire|everything|order with")
+            .is_match(naming.unwrap_or(&words));
+    let names_an_item = !thing.is_empty() && !whole;
+    let left = |line: &Line| {
+        let said = errand
+            .messages()
+            .rev()
+            .find_map(|text| wanted::units(text, &line.item));
+        match said {
+            Some(Units::Plain(units) | Units::Fewer(units)) => line.quantity.saturating_sub(units),
+            _ => 0,
+        }
+    };
+    match orders::line_named(errand, order) {
+        Some(line) if names_an_item && (order.sale.lines.len() > 1 || left(line) > 0) => {
+            let changes = vec![ItemChange {
+                line: line.number,
+                variant_id: line.item.variant_id.clone(),
+                quantity: left(line),
+            }];
+            OrderChange::Items {
+                changes,
+                settle_with: None,
+            }
+        }
+        _ => OrderChange::Cancel {
+            reason: details::cancel_reason(&words),
+        },
+    }
+}
