@@ -6,21 +6,21 @@
 mod calls;
 mod database;
 mod macros;
+mod programs;
 mod source;
 mod value;
 mod walk;
 
-use std::path::Path;
-
-use servers::{DataDir, Needs, OWNER, Servers};
-use sqlx::{Connection, PgConnection, migrate::Migrator};
-use tempfile::TempDir;
+use std::{collections::BTreeSet, path::Path};
 
 use self::{
     calls::Statements,
+    programs::{Postgres, linked_folders},
     source::{Place, Source},
 };
 
+/// The programs that have a database of their own, and link everything that uses it.
+const PROGRAMS: [&str; 1] = ["floorwalker"];
 /// The functions whose statements cannot be read from the source.
 const EXEMPT: [&str; 2] = [
     // A script for psql, which every start of a private server runs.
@@ -29,30 +29,6 @@ const EXEMPT: [&str; 2] = [
     "create_roles",
 ];
 
-struct Postgres {
-    servers: Servers,
-    _folder: TempDir,
-}
-
-impl Postgres {
-    fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let needs = Needs {
-            postgres: Some(Vec::new()),
-            ..Needs::default()
-        };
-        Self {
-            servers: Servers::start(&DataDir::open(folder.path()).unwrap(), &needs).unwrap(),
-            _folder: folder,
-        }
-    }
-
-    async fn connect(&self) -> PgConnection {
-        let url = self.servers.postgres_url(OWNER).unwrap();
-        PgConnection::connect(&url).await.unwrap()
-    }
-}
-
 fn at(place: &Place) -> String {
     format!("{}:{}", place.file.display(), place.line)
 }
@@ -60,6 +36,7 @@ fn at(place: &Place) -> String {
 #[tokio::test]
 async fn every_statement_fits_the_schema() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let root = root.canonicalize().unwrap();
     let source = Source::read(&root);
     let statements = Statements::of(&source);
     let mut escaped = statements.escaped(&source);
@@ -71,18 +48,26 @@ async fn every_statement_fits_the_schema() {
         )
     }));
 
-    let postgres = Postgres::start();
-    let mut database = postgres.connect().await;
-    let migrator = Migrator::new(root.join("migrations")).await.unwrap();
-    migrator.run(&mut database).await.unwrap();
-    for (sql, places) in &statements.known {
-        if let Some(fault) = database::fault(&mut database, sql).await {
-            faults.push(format!(
-                "{}: {fault}\n    {sql}",
-                at(places.first().unwrap())
-            ));
+    let mut unlinked = BTreeSet::from_iter(statements.known.values().flatten());
+    for program in PROGRAMS {
+        let (folders, postgres) = (linked_folders(program), Postgres::start());
+        postgres.migrate(program);
+        let mut database = postgres.connect().await;
+        let is_linked = |place: &&Place| {
+            let file = root.join(&place.file);
+            folders.iter().any(|folder| file.starts_with(folder))
+        };
+        unlinked.retain(|place| !is_linked(place));
+        for (sql, places) in &statements.known {
+            if let Some(place) = places.iter().find(is_linked)
+                && let Some(fault) = database::fault(&mut database, sql).await
+            {
+                faults.push(format!("{}, in {program}: {fault}\n    {sql}", at(place)));
+            }
         }
     }
+    let unlinked = unlinked.into_iter().map(at);
+    faults.extend(unlinked.map(|place| format!("{place}: none of PROGRAMS links this")));
     println!("{} statements", statements.known.len());
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
     assert!(!statements.known.is_empty());
