@@ -13,12 +13,13 @@ export async function withoutAnExtensionNothingOfAShopIsLoaded(visit) {
   const ofAShop = [];
   const reloadWithout = async (/** @type {Page} */ page) => {
     await describeSite(page, () => ({ extension: null }));
-    await page.reload();
+    const address = page.url();
+    await page.goto("about:blank");
     page.on(
       "request",
       (request) => /\/(shop|orders|tickets|tasks)\b/.test(request.url()) && ofAShop.push(request.url()),
     );
-    await page.reload();
+    await page.goto(address);
   };
   const { page, chat, customerId } = await visit.shopper();
   await reloadWithout(page);
