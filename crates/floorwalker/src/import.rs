@@ -10,10 +10,9 @@ use std::{
 
 use anyhow::Context;
 use imports::{ImportError, MAX_FILE_BYTES, Remark};
+use launcher::database;
 use serde_json::{Value, json};
 use service::Settings;
-
-use crate::database;
 
 const NOTES_SHOWN: usize = 20;
 
@@ -96,7 +95,7 @@ async fn import(
 ) -> anyhow::Result<Report> {
     let (name, bytes) = read(&arguments.file)?;
     let source = (name.as_str(), &bytes[..]);
-    database::with(settings, async |pool| {
+    database::with(&crate::Shop, settings, async |pool| {
         let mut db = pool.begin().await?;
         // The planner takes a table for as small as it was before the import, and would scan all of it for each step.
         sqlx::query("set local enable_seqscan = off")
@@ -129,7 +128,7 @@ async fn import(
 
 /// The file's name and bytes.
 fn read(file: &Path) -> anyhow::Result<(String, Vec<u8>)> {
-    let bytes = crate::file::read(file, MAX_FILE_BYTES)?;
+    let bytes = admin::file::read(file, MAX_FILE_BYTES)?;
     Ok((file.display().to_string(), bytes))
 }
 

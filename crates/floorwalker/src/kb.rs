@@ -5,9 +5,8 @@ mod progress;
 
 use jiff::Timestamp;
 use knowledge::{KnowledgeBase, Validity};
+use launcher::database;
 use service::Settings;
-
-use crate::database;
 
 const DEMO_HANDBOOK: [(&str, &str); 2] = [
     (
@@ -85,7 +84,7 @@ pub async fn run(Arguments { json, command }: Arguments, settings: Settings) -> 
     if !matches!(command, Command::Add(_)) {
         database::ensure_exists(&settings)?;
     }
-    database::with(&settings, async |pool| {
+    database::with(&crate::Shop, &settings, async |pool| {
         let base = KnowledgeBase::new(pool.clone());
         let set_deleted = async |Document { document, of }, deleted| {
             base.set_deleted(of.version.as_deref(), &document, deleted)

@@ -9,11 +9,10 @@ use backends::{
     example::Example,
 };
 use jiff::Timestamp;
+use launcher::database;
 use service::{Secret, Settings};
 use store::PgShop;
 use tools::settings::ShopSettings;
-
-use crate::database;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -80,7 +79,7 @@ async fn check(shop: &dyn Backend, customer: &str, write: bool) -> anyhow::Resul
 
 async fn sync(settings: &Settings, json: bool) -> anyhow::Result<()> {
     let backend = open(settings)?;
-    let synced = database::with(settings, async |pool| {
+    let synced = database::with(&crate::Shop, settings, async |pool| {
         Ok(Bridge::new(backend, PgShop::new(pool.clone()))
             .sync()
             .await?)

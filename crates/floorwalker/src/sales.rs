@@ -3,12 +3,11 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context as _, ensure};
+use launcher::database;
 use service::Settings;
 use shop::SalesFile;
 use store::store_sales;
 use tools::settings::{BackEnd, ShopSettings};
-
-use crate::database;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,7 +22,7 @@ pub async fn run(Arguments { file }: Arguments, settings: Settings) -> anyhow::R
     );
     let read = || anyhow::Ok(SalesFile::parse(&fs::read_to_string(&file)?)?);
     let sales = read().with_context(|| format!("cannot load {}", file.display()))?;
-    database::with(&settings, async |pool| {
+    database::with(&crate::Shop, &settings, async |pool| {
         let mut transaction = pool.begin().await?;
         store_sales(&mut transaction, &sales).await?;
         Ok(transaction.commit().await?)

@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::{Context, anyhow, ensure};
 use clap::ValueEnum;
+use launcher::accounts::{self, REPLAY};
 use reqwest::Url;
 use servers::{DataDir, Needs, OWNER, Program, REDIS_USER};
 use service::{
@@ -15,8 +16,6 @@ use service::{
     private::{self, ORCHESTRATOR},
 };
 use tools::settings::{BackEnd, ShopSettings};
-
-use crate::accounts::{self, REPLAY};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,9 +33,9 @@ pub fn run(Arguments { folder }: Arguments, mut settings: Settings) -> anyhow::R
     );
     private::fill_keys(&mut settings, &data)?;
     let needs = Needs {
-        nats: Some(accounts::nats_users(&settings)),
+        nats: Some(accounts::nats_users(&crate::Shop, &settings)),
         redis: true,
-        postgres: Some(accounts::roles(&settings)),
+        postgres: Some(accounts::roles(&crate::Shop, &settings)),
     };
     let mut files = Vec::new();
     for (name, text) in needs.configuration(&data)? {
@@ -72,7 +71,7 @@ pub fn run(Arguments { folder }: Arguments, mut settings: Settings) -> anyhow::R
     files.push((format!("{REPLAY}.env"), replay));
     let own: ShopSettings = settings.section()?;
     let outside = own.shop != BackEnd::BuiltIn;
-    for service in accounts::services(&settings) {
+    for service in accounts::services(&crate::Shop, &settings) {
         let mut text = variable("NATS_URL", &login(&nats, Program::Nats, service)?);
         text += &variable(
             "DATABASE_URL",
@@ -91,7 +90,7 @@ pub fn run(Arguments { folder }: Arguments, mut settings: Settings) -> anyhow::R
             text += &variable("STAFF_KEYS", &joined(&settings.staff_keys));
             text += &variable("TOKEN_SECRET", &joined(settings.token_secret.as_slice()));
         }
-        files.push((format!("{}.env", accounts::binary(service)), text));
+        files.push((format!("{}.env", binary(service)), text));
     }
 
     for (name, text) in &files {
@@ -102,6 +101,13 @@ pub fn run(Arguments { folder }: Arguments, mut settings: Settings) -> anyhow::R
     }
     println!("Wrote {} files to {}.", files.len(), folder.display());
     Ok(())
+}
+
+fn binary(service: &str) -> String {
+    match service {
+        ORCHESTRATOR | accounts::WORKER => service.to_owned(),
+        agent => format!("{agent}-agent"),
+    }
 }
 
 fn variable(name: &str, value: &str) -> String {

@@ -6,8 +6,7 @@ use futures::future::try_join_all;
 use jiff::Timestamp;
 use store::notices::{DueNotice, Notices};
 use tools::settings::ShopSettings;
-
-use crate::{jobs::Jobs, webhook::Webhook};
+use upkeep::{Jobs, Webhook};
 
 const NOTICES_A_ROUND: u32 = 100;
 /// The merchant's answer for a change that they cannot apply.

@@ -5,8 +5,7 @@ use serde_json::json;
 use shop::{Order, ShopResult};
 use store::passes::{CODE_DIGITS, CODE_LIFETIME, CodeRequest};
 use tools::{Store, settings::Connections};
-
-use crate::webhook::Webhook;
+use upkeep::Webhook;
 
 pub fn webhook(settings: &Connections) -> anyhow::Result<Option<Webhook>> {
     Webhook::new(

@@ -1,85 +1,40 @@
-//! The background jobs. Each does one bounded, repeat-safe round at a time, so any number of workers may run.
+//! The shop's background jobs. Each does one bounded, repeat-safe round at a time, so any number of workers may run.
 
-mod alerts;
 mod changes;
 mod codes;
 mod documents;
-mod jobs;
 mod memory;
-mod operations;
 mod outside;
 mod photos;
 mod refunds;
-mod retention;
-mod streams;
 mod tracking;
-mod turns;
-mod webhook;
 
 use std::time::Duration;
 
 use backends::Bridge;
+use bytes::Bytes;
+use futures::future::LocalBoxFuture;
 use jiff::Timestamp;
-use service::{
-    Context,
-    tools::{Backend, Gate, Registry},
-};
-use store::PgShop;
+use quality::Quality;
+use service::{Context, tools::Gate};
+use store::{PgShop, personal_data};
 use tools::{Store, settings::ShopSettings};
 
-pub use self::turns::store_turns;
-use self::{jobs::Jobs, refunds::Payer};
+use self::refunds::Payer;
 
 const SECOND: Duration = Duration::from_secs(1);
 const TICKETS_A_ROUND: u32 = 200;
 
-/// The worker of an application other than the shop. `forget_old` drops its own data once that is past its lifetime.
-pub async fn run_for<B: Backend>(
-    context: Context,
-    backend: B,
-    registry: Registry<B>,
-    forget_old: impl AsyncFn(&sqlx::PgPool) -> sqlx::Result<()>,
-) -> anyhow::Result<()> {
-    let (gate, staff_webhook) = (
-        Gate::new(&context, backend),
-        alerts::webhook(&context.settings)?,
-    );
-    let mut jobs = common_jobs(&context, &gate, &registry, staff_webhook.as_ref());
-    jobs.every(3600 * SECOND, "drop old data", || async {
-        Ok(forget_old(&context.database).await?)
-    });
-    jobs.run().await;
-    Ok(())
-}
-
-/// The jobs that every application needs.
-fn common_jobs<'a, B: Backend>(
-    context: &'a Context,
-    gate: &'a Gate<B>,
-    registry: &'a Registry<B>,
-    staff_webhook: Option<&'a webhook::Webhook>,
-) -> Jobs<'a> {
-    let database = &context.database;
-    let mut jobs = Jobs::new(&context.signals);
-    jobs.always("store turns", move || turns::store(context));
-    if let Some(replicas) = context.settings.nats_replicas {
-        jobs.every(5 * SECOND, "replicate streams", move || {
-            streams::replicate(&context.nats, replicas.into())
-        });
-    }
-    jobs.every(2 * SECOND, "settle operations", move || {
-        operations::settle(database, gate, registry)
-    });
-    jobs.every(600 * SECOND, "drop old records", move || {
-        retention::sweep(context)
-    });
-    jobs.every(SECOND, "alert staff", move || {
-        alerts::send_alerts(database, staff_webhook)
-    });
-    jobs.every(600 * SECOND, "drop old cases", move || {
-        retention::sweep_desk(context)
-    });
-    jobs
+/// Stores those of the stream's messages that are not stored yet.
+pub fn store_turns(
+    quality: &Quality,
+    messages: Vec<Bytes>,
+) -> LocalBoxFuture<'_, anyhow::Result<()>> {
+    Box::pin(async move {
+        Ok(quality
+            .store_turns(&messages, memory::may_hold_a_fact)
+            .await?)
+    })
 }
 
 pub fn run(context: Context) -> service::Serving {
@@ -100,11 +55,15 @@ async fn serve(context: Context) -> anyhow::Result<()> {
         backends::carriers::Carriers::new(&settings.connections, &store.policy.time_zone)?;
     let tracking_interval = settings.connections.tracking_interval;
     let bridge = backends::open(&settings, demo)?.map(|it| Bridge::new(it, records.clone()));
-    let staff_webhook = alerts::webhook(&context.settings)?;
     let base = knowledge::KnowledgeBase::new(database.clone());
-    let quality = quality::Quality::new(database.clone(), store.policy.time_zone.clone());
+    let quality = Quality::new(database.clone(), store.policy.time_zone.clone());
     let vision = photos::vision_model(&context.settings)?;
-    let mut jobs = common_jobs(&context, &gate, &registry, staff_webhook.as_ref());
+    let store_turns = |messages| store_turns(&quality, messages);
+    let mut jobs = upkeep::jobs(&context, &gate, &registry, &store_turns)?;
+    jobs.every(600 * SECOND, "drop the shop's old records", || async {
+        let lifetimes = upkeep::lifetimes(&context.settings);
+        Ok(personal_data::sweep(database, lifetimes).await?)
+    });
     jobs.every(5 * SECOND, "lapse unpaid orders", || async {
         Ok(records
             .lapse_unpaid_orders(Timestamp::now())

@@ -21,8 +21,9 @@ use tools::{
     SHOP_READS, SHOP_TRADE,
     trade::{ChangeOrder, ChangeTerms, PlaceOrder},
 };
+use upkeep::Jobs;
 
-use crate::{SECOND, jobs::Jobs};
+use crate::SECOND;
 
 const CALLS_AT_ONCE: usize = 128;
 const QUEUE: &str = "worker";

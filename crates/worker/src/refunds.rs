@@ -5,8 +5,7 @@ use serde_json::json;
 use shop::{Money, ticket::Ticket};
 use store::PgShop;
 use tools::settings::ShopSettings;
-
-use crate::webhook::Webhook;
+use upkeep::Webhook;
 
 /// Sent side by side, so that a round ends long before its payouts come due again.
 const PAYOUTS_A_ROUND: u32 = 20;

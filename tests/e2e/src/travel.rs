@@ -33,13 +33,17 @@ async fn a_trip_is_planned_changed_undone_trimmed_and_rescued() {
     let flight = serde_json::json!({ "updatedAt": jiff::Timestamp::now(), "status": "delayed", "delayMinutes": 240 });
     fs::write(feed.path().join("flights/CA925.json"), flight.to_string()).unwrap();
     let feeds = ("travel_feeds", feed.path().to_str().unwrap());
-    let shop = Shop::migrated(&[
-        ("encoder", "off"),
-        ("travel_weather", "off"),
-        ("travel_rates", "off"),
-        feeds,
-    ]);
-    let (_up, url) = shop.listen("floorwalker", &["up", "--app", "travel"]).await;
+    let shop = Shop::prepared(
+        "planner",
+        &["migrate"],
+        &[
+            ("encoder", "off"),
+            ("travel_weather", "off"),
+            ("travel_rates", "off"),
+            feeds,
+        ],
+    );
+    let (_up, url) = shop.listen("planner", &["up"]).await;
     let made = crate::harness::http()
         .post(format!("{url}/v1/demo/customers"))
         .send()
@@ -119,7 +123,15 @@ async fn a_trip_is_planned_changed_undone_trimmed_and_rescued() {
         "name,city,lat,lng,price\nOld Fort,Porto,41.14,-8.61,8\nTile Hall,Porto,41.15,-8.62,5\n",
     )
     .unwrap();
-    shop.run(&[
+    let planner = |arguments: &[&str]| {
+        let output = shop.command("planner").args(arguments).output().unwrap();
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{output:?}"
+        );
+        String::from_utf8(output.stdout).unwrap()
+    };
+    planner(&[
         "import",
         "guide",
         "--currency",
@@ -135,5 +147,18 @@ async fn a_trip_is_planned_changed_undone_trimmed_and_rescued() {
     assert!(
         plan.contains("Party of 3, slow pace") && !plan.contains("sample"),
         "{plan}"
+    );
+
+    let shop_tables = sqlx::query_scalar(
+        "select count(*) from pg_tables where tablename in ('orders', 'products')",
+    );
+    assert_eq!(
+        shop_tables.fetch_one(&shop.database().await).await.ok(),
+        Some(0_i64)
+    );
+    let erased = planner(&["customer", "erase", &traveller.id]);
+    assert!(
+        erased.contains("trip_version") && erased.contains("turn "),
+        "{erased}"
     );
 }

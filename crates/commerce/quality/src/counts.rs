@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use history::turns::recorded::Turn;
 use jiff::civil::Date;
 use sqlx::PgConnection;
 
 use crate::latency;
-use crate::turns::recorded::Turn;
 
 /// By lead intent.
 pub const TURNS: &str = "turns";

@@ -13,6 +13,8 @@ pub enum Error {
     #[error("a recorded turn is unreadable: {0}")]
     Unreadable(#[from] prost::DecodeError),
     #[error(transparent)]
+    Trace(#[from] history::turns::Unreadable),
+    #[error(transparent)]
     Csv(#[from] csv::Error),
     #[error(transparent)]
     Database(#[from] sqlx::Error),
@@ -25,7 +27,9 @@ impl From<Error> for ApiError {
         match error {
             Error::Invalid(_) | Error::Date(_) => ErrorCode::InvalidArgument.with(error),
             Error::NotFound(_) => ErrorCode::NotFound.with(error),
-            Error::Unreadable(_) | Error::Csv(_) => ErrorCode::Internal.with(error),
+            Error::Unreadable(_) | Error::Trace(_) | Error::Csv(_) => {
+                ErrorCode::Internal.with(error)
+            }
             Error::Database(_) | Error::Shop(_) => {
                 tracing::warn!(%error);
                 ErrorCode::Unavailable.with("the database is out of reach")

@@ -17,8 +17,6 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use sqlx::PgPool;
 
 pub use error::{Error, Result};
-pub use storing::MayHoldAFact;
-pub use turns::{blank_lines, delete_old_turns, mentions, trace};
 
 #[derive(Clone)]
 pub struct Quality {

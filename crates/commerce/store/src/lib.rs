@@ -18,6 +18,7 @@ mod parcels;
 pub mod passes;
 mod payments;
 mod payouts;
+pub mod personal_data;
 mod photos;
 pub mod profile;
 mod sales;

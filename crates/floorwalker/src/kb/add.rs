@@ -90,7 +90,7 @@ async fn read(name: &str, source: &Source, encoding: Option<&str>) -> anyhow::Re
         Source::Url => knowledge::fetch(name, Reach::Anywhere).await?,
         Source::File(path) => Fetched {
             file_name: name.into(),
-            bytes: crate::file::read(path, MAX_FILE_BYTES as u64)?,
+            bytes: admin::file::read(path, MAX_FILE_BYTES as u64)?,
             encoding: None,
         },
     };

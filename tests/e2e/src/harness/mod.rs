@@ -76,11 +76,11 @@ impl Shop {
 
     /// The demo shop's servers and database, with no service running.
     pub fn migrated(settings: Settings<'_>) -> Self {
-        Self::prepared(&["migrate"], settings)
+        Self::prepared("floorwalker", &["migrate"], settings)
     }
 
-    /// The same, with a database that `floorwalker` makes with these arguments.
-    pub fn prepared(arguments: &[&str], settings: Settings<'_>) -> Self {
+    /// The same, with a database that `program` makes with these arguments.
+    pub fn prepared(program: &str, arguments: &[&str], settings: Settings<'_>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let data = DataDir::open(folder.path().join("data")).unwrap();
         let needs = Needs {
@@ -99,7 +99,7 @@ impl Shop {
             .chain(settings)
             .map(|(key, value)| (key.to_string(), value.to_string()))
             .collect();
-        let mut migrate = command("floorwalker", &data, &settings);
+        let mut migrate = command(program, &data, &settings);
         let migrated = migrate.args(arguments).output().unwrap();
         assert!(
             migrated.status.success(),

@@ -9,7 +9,8 @@ use crate::harness::{NO_ENCODER, Shop, eventually};
 
 /// What `floorwalker` says against the file, with 3 GiB of memory and two minutes of CPU. `None` if it takes it.
 fn refusal(shop: &Shop, arguments: &str, file: &str) -> Option<String> {
-    let floorwalker = shop.command("floorwalker");
+    let is_a_guide = arguments.starts_with("import guide");
+    let floorwalker = shop.command(if is_a_guide { "planner" } else { "floorwalker" });
     let variables = floorwalker
         .get_envs()
         .filter_map(|(name, value)| Some((name, value?)));

@@ -8,8 +8,8 @@ use crate::harness::Shop;
 #[tokio::test]
 async fn each_limit_of_a_trip_holds() {
     let offline = ["encoder", "travel_weather", "travel_rates"].map(|source| (source, "off"));
-    let mut shop = Shop::migrated(&offline);
-    let (_up, url) = shop.listen("floorwalker", &["up", "--app", "travel"]).await;
+    let mut shop = Shop::prepared("planner", &["migrate"], &offline);
+    let (_up, url) = shop.listen("planner", &["up"]).await;
     shop.url = url;
     let (traveller, database) = (shop.signed_in("t1").await, shop.database().await);
     let hears = async |text: &str, wanted: &[&str]| {

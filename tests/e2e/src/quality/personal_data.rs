@@ -129,11 +129,15 @@ async fn a_customer_is_exported_then_erased_and_the_rest_expires() {
 }
 
 async fn every_table_with_a_customer_is_covered(database: &PgPool) {
-    let uncovered = async || privacy::uncovered_tables(database).await.unwrap();
+    let uncovered = async || {
+        history::personal_data::uncovered_tables(database, store::personal_data::HOLDINGS)
+            .await
+            .unwrap()
+    };
     assert_eq!(
         uncovered().await,
         [""; 0],
-        "add these to crates/commerce/privacy/src/holdings.rs"
+        "add these to crates/commerce/store/src/personal_data/holdings.rs"
     );
     sqlx::raw_sql("create table wish (customer_id text)")
         .execute(database)

@@ -21,6 +21,7 @@ const AS_IF_TODAY: &str = "
 async fn a_released_backup_opens_whole_and_can_be_worked_on() {
     let payer = Mock::start(|_| Ok(json!({}))).await;
     let mut shop = Shop::prepared(
+        "floorwalker",
         &["restore", &format!("{FOLDER}/schema-1.dump")],
         &[
             NO_ENCODER[0],

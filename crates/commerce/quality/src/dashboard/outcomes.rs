@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 
+use history::turns::recorded::Turn;
 use jiff::Timestamp;
 use sqlx::PgConnection;
 use store::At;
 
 use super::counts::{Counts, HANDOFFS, RATINGS, RESOLVED, STARS};
-use crate::{Quality, Result, turns::recorded::Turn};
+use crate::{Quality, Result};
 
 const SATISFIED_STARS: i32 = 4;
 pub const POOR_STARS: i32 = 2;

@@ -1,5 +1,9 @@
 //! Puts turns in the review list.
 
+use history::turns::{
+    lines::{BATCH_SPAN, EACH_LINE, READ},
+    recorded::Turn,
+};
 use jiff::{Span, Timestamp};
 use prost::Message;
 use protocol::bus::TurnRecord;
@@ -7,13 +11,7 @@ use sqlx::{AssertSqlSafe, PgConnection};
 use store::At;
 
 use super::{POOR_RATING, RANDOM, signals};
-use crate::{
-    Error, Quality, Result, request,
-    turns::{
-        lines::{BATCH_SPAN, EACH_LINE, READ},
-        recorded::Turn,
-    },
-};
+use crate::{Error, Quality, Result, request};
 
 /// With this many flagged turns waiting, more would only bury them.
 const MAX_FLAGGED: i64 = 2000;

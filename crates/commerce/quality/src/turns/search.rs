@@ -1,5 +1,6 @@
 //! Finds turns by their batches' lines, newest first, and reads only those of the page.
 
+use history::turns::lines::{self, BATCH_SPAN, EACH_LINE, LINE_BITS};
 use jiff::Timestamp;
 use prost::Message;
 use protocol::{
@@ -9,7 +10,6 @@ use protocol::{
 use sqlx::{Postgres, QueryBuilder};
 use store::At;
 
-use super::lines::{self, BATCH_SPAN, EACH_LINE, LINE_BITS};
 use crate::{
     Error, Quality, Result,
     request::{self, printable},

@@ -1,9 +1,6 @@
-//! What happened in a turn, as staff see it.
+//! A conversation's turns, as staff see them.
 
-use jiff::Timestamp;
-use prost::Message;
-use protocol::bus::{CallRecord, Envelope, TurnRecord, envelope::Kind};
-use protocol::v1::turn_trace::{AgentCall, Tool};
+use history::turns::trace;
 use protocol::v1::{GetConversationRequest, GetTurnRequest, TracedConversation, TurnTrace};
 
 use crate::request::{self, printable};
@@ -32,7 +29,7 @@ impl Quality {
         let earlier = request::end_page(&mut turns, TURNS_A_PAGE, |(id, _)| *id);
         let turns = turns.iter().rev().map(|(_, record)| trace(record));
         Ok(TracedConversation {
-            turns: turns.collect::<Result<_>>()?,
+            turns: turns.collect::<std::result::Result<_, _>>()?,
             earlier,
         })
     }
@@ -53,54 +50,6 @@ impl Quality {
             .bind(printable("messageId", &of.message_id)?)
             .fetch_optional(&self.database)
             .await?;
-        record.as_deref().map(trace).transpose()
+        Ok(record.as_deref().map(trace).transpose()?)
     }
-}
-
-/// The trace of an encoded `TurnRecord`.
-pub fn trace(record: &[u8]) -> Result<TurnTrace> {
-    let record = TurnRecord::decode(record)?;
-    Ok(TurnTrace {
-        request: record.request,
-        reply: record.reply,
-        at: Timestamp::from_millisecond(record.at)?.to_string(),
-        micros: record.micros,
-        trace_id: record.trace_id,
-        calls: record
-            .calls
-            .into_iter()
-            .map(agent_call)
-            .collect::<Result<_>>()?,
-        transitions: record.transitions,
-    })
-}
-
-fn agent_call(record: CallRecord) -> Result<AgentCall> {
-    let (flow, state) = match Envelope::decode(record.envelope)?.kind {
-        Some(Kind::Call(call)) => (call.flow, call.action),
-        _ => Default::default(),
-    };
-    let tools = record.tool_calls.into_iter().map(|tool| Tool {
-        name: tool.tool,
-        arguments: tool.arguments,
-        result: tool.result,
-        failed: tool.failed,
-        micros: tool.micros,
-    });
-    let uses = || record.model_uses.iter();
-    Ok(AgentCall {
-        agent: record.agent,
-        flow,
-        state,
-        result: record.result,
-        micros: record.micros,
-        tools: tools.collect(),
-        model_tokens: uses().fold(0u32, |sum, used| {
-            sum.saturating_add(used.prompt_tokens)
-                .saturating_add(used.completion_tokens)
-        }),
-        model_cost: uses()
-            .map(|used| used.cost_micros as f64 / 1e6)
-            .fold(0.0, |sum, cost| sum + cost),
-    })
 }

@@ -6,7 +6,7 @@ use async_nats::{
     Client, Message,
     service::{Request, ServiceExt},
 };
-use futures::StreamExt;
+use futures::{StreamExt, future::BoxFuture};
 use jiff::Timestamp;
 use prost::Message as _;
 use protocol::{
@@ -31,8 +31,19 @@ use crate::{
     },
 };
 
-struct Server<A> {
-    agent: A,
+/// An agent of any type, so that the loop is compiled once and not again in every agent.
+trait AnyAgent: Send + Sync {
+    fn act<'a>(&'a self, task: &'a Task) -> BoxFuture<'a, Result<Outcome, AgentError>>;
+}
+
+impl<A: Agent> AnyAgent for A {
+    fn act<'a>(&'a self, task: &'a Task) -> BoxFuture<'a, Result<Outcome, AgentError>> {
+        Box::pin(Agent::act(self, task))
+    }
+}
+
+struct Server {
+    agent: Box<dyn AnyAgent>,
     name: &'static str,
     nats: Client,
     llm: Option<llm::Llm>,
@@ -44,6 +55,14 @@ struct Server<A> {
 
 /// Serves the agent's live and replay subjects, in a queue group, until the service is told to stop.
 pub async fn serve(context: &Context, agent: impl Agent) -> anyhow::Result<()> {
+    serve_boxed(context, Box::new(agent)).await
+}
+
+fn serve_boxed(context: &Context, agent: Box<dyn AnyAgent>) -> BoxFuture<'_, anyhow::Result<()>> {
+    Box::pin(listen(context, agent))
+}
+
+async fn listen(context: &Context, agent: Box<dyn AnyAgent>) -> anyhow::Result<()> {
     let Context {
         name,
         nats,
@@ -115,7 +134,7 @@ pub async fn serve(context: &Context, agent: impl Agent) -> anyhow::Result<()> {
     timeout(settings.agent_timeout, round_trip(nats)).await?
 }
 
-impl<A: Agent> Server<A> {
+impl Server {
     async fn answer_live(self: Arc<Self>, message: Message) {
         let Some(subject) = message.reply else { return };
         let decoded = Envelope::decode(message.payload);
@@ -200,7 +219,7 @@ impl<A: Agent> Server<A> {
                 tokio::task::yield_now().await;
                 (task.llm, task.answerer) = (self.llm.clone(), answerer);
                 task.permit = Some(permit).into();
-                trace.around(Box::pin(self.perform(&task))).await
+                trace.around(self.perform(&task)).await
             }
             None => failure(ErrorCode::Overloaded, "the call would be answered too late"),
         };
