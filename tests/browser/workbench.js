@@ -127,7 +127,7 @@ export async function aTaskIsCountedAndDoneCoversOnlyWhatWasRead(visit) {
   await menu.getByRole("link", { name: /^Tasks\s*\d+/ }).click();
   const item = page.getByRole("link", { name: `Order ${orders.unshipped}` });
   await item.click();
-  await page.getByText("ring twice").waitFor();
+  await page.getByText("(none) → ring twice").waitFor();
 
   await chat.say("Cancel my backpack order");
   await chat.say("yes");

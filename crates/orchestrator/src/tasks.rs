@@ -6,6 +6,7 @@ use protocol::{
     ErrorCode,
     v1::{
         FinishTaskRequest, FinishedTask, GetTaskRequest, ListTasksRequest, Task, TaskList,
+        task::Difference,
         task_service_server::{TaskService, TaskServiceServer},
     },
 };
@@ -42,14 +43,17 @@ async fn list_tasks(front: &Front, _: &Staff, request: ListTasksRequest) -> Answ
     Ok(TaskList {
         waiting,
         next: last.map_or_else(String::new, |task| task.first_id.to_string()),
-        tasks: tasks.into_iter().map(view).collect(),
+        tasks: tasks.into_iter().map(|task| view(front, task)).collect(),
     })
 }
 
 async fn get_task(front: &Front, _: &Staff, request: GetTaskRequest) -> Answer<Task> {
     let task = front.store.notices.task(number(&request.id)?).await;
     let task = task.map_err(api_error)?;
-    let mut task = view(task.ok_or_else(|| ErrorCode::NotFound.with("no such task waits"))?);
+    let mut task = view(
+        front,
+        task.ok_or_else(|| ErrorCode::NotFound.with("no such task waits"))?,
+    );
     if task.order_id.is_empty() {
         let customer = front.store.shop.customer(&task.customer_id).await;
         let customer = customer.map_err(api_error)?.unwrap_or_default();
@@ -109,8 +113,15 @@ pub async fn tell_next(front: &Front, texts: &Texts) -> Answer<bool> {
     Ok(true)
 }
 
-fn view(task: notices::Task) -> Task {
+fn view(front: &Front, task: notices::Task) -> Task {
+    let differences = task.differences(front.runtime.context.settings.language);
+    let differences = differences.into_iter().map(|it| Difference {
+        part: it.part.into(),
+        before: it.before,
+        after: it.after,
+    });
     Task {
+        differences: differences.collect(),
         id: task.last_id.to_string(),
         at: task.at,
         customer_id: task.customer_id,

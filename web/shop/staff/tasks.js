@@ -1,7 +1,7 @@
 // Changes that shoppers made here, and that staff must enter in the shop's own system.
 
 import { path } from "../../shared/client.js";
-import { status } from "../../shared/codes.js";
+import { status, words } from "../../shared/codes.js";
 import { h } from "../../shared/dom.js";
 import { time } from "../../shared/format.js";
 import { t } from "../../shared/language.js";
@@ -13,7 +13,7 @@ import { live, paged } from "../../staff/live.js";
 import { askingButton } from "../../staff/questions.js";
 import { orderDetails } from "./order.js";
 
-/** @import { Task, TaskList } from "api" */
+/** @import { Task, Task_Difference, TaskList } from "api" */
 
 const SHIPPED_ANYWAY = "order.shipped_anyway";
 
@@ -30,6 +30,15 @@ const CHANGES = {
   "order.lapsed": [t("Not paid in time"), "bad"],
   [SHIPPED_ANYWAY]: [t("Shipped though cancelled"), "bad"],
   "customer.address_changed": [t("New saved address")],
+};
+
+/** @type {import("../../shared/codes.js").Codes} */
+const PARTS = {
+  recipient: [t("Recipient")],
+  address: [t("Address")],
+  note: [t("Note")],
+  item: [t("Item")],
+  total: [t("Total")],
 };
 
 export async function countTasks() {
@@ -71,6 +80,7 @@ export function task(route) {
       card(
         t("What to do"),
         h("p", {}, instruction(one)),
+        one.differences.length > 0 && facts(one.differences.map(difference)),
         facts([
           [t("Customer"), one.customerId],
           [t("Saved address"), one.savedAddress],
@@ -94,6 +104,14 @@ function badges({ changes }) {
   return [...new Set(changes)].map((change) => status(CHANGES, change));
 }
 
+/**
+ * @param {Task_Difference} changed
+ * @returns {[string, string]}
+ */
+function difference({ part, before, after }) {
+  return [words(PARTS, part), `${before || t("(none)")} → ${after || t("(removed)")}`];
+}
+
 /** @param {Task} one */
 function instruction({ orderId, changes }) {
   if (!orderId) return t("Enter this address in the customer's account.");
@@ -113,7 +131,14 @@ function buttons({ id, orderId, changes }) {
   const finish = (tooLate) => api.post(path`/v1/staff/tasks/${id}/done`, { tooLate }).then(() => go("tasks"));
   const tooLate = askingButton(
     { title: t("Too late"), look: "danger" },
-    () => h("p", {}, t("The shopper is told that the order shipped as it was.")),
+    () =>
+      h(
+        "p",
+        {},
+        t(
+          "The order is marked as shipped, its waiting changes are undone, and the shopper is told. This cannot be taken back.",
+        ),
+      ),
     () => finish(true),
   );
   return [

@@ -22,7 +22,8 @@ const STEPS = {
  * @param {Ticket} ticket
  * @param {() => Promise<void>} refresh
  */
-export function stepButtons({ id, refund, nextSteps }, refresh) {
+export function stepButtons(ticket, refresh) {
+  const { id, refund, nextSteps } = ticket;
   return Object.entries(STEPS).map(([action, { label, look }]) => {
     const step = nextSteps.find((open) => open.action === action);
     if (!step) return null;
@@ -40,10 +41,24 @@ export function stepButtons({ id, refund, nextSteps }, refresh) {
       title: `${label} · ${id}`,
       confirm: label,
       danger: look === "danger",
-      fields: fields(step),
+      fields: [step.pays && tooLateWarning(ticket), ...fields(step)],
     });
     return h("button", { class: look, onclick: () => ask(question(), take) }, label);
   });
+}
+
+/** @param {Ticket} ticket */
+export function tooLateWarning({ tooLate, nextSteps }) {
+  const canReject = nextSteps.some(({ action }) => action === "reject");
+  return (
+    tooLate &&
+    h(
+      "p",
+      { class: "callout bad" },
+      t("The goods had already shipped, so this refund is not owed."),
+      canReject && [" ", t("You can reject it, or leave it until they are back.")],
+    )
+  );
 }
 
 /** @param {Ticket_NextStep} step */

@@ -15,7 +15,7 @@ import { TICKET_KINDS, TICKET_STATES } from "../shared/codes.js";
 import { TICKET_REASONS } from "./codes.js";
 import { orderDetails } from "./order.js";
 import { photoEvidence } from "./ticket-photos.js";
-import { stepButtons } from "./ticket-steps.js";
+import { stepButtons, tooLateWarning } from "./ticket-steps.js";
 
 /** @import { Ticket, Ticket_Step } from "api" */
 /** @import { Codes } from "../../shared/codes.js" */
@@ -50,6 +50,7 @@ export function ticket(route) {
         { class: "stack" },
         one.payoutError &&
           h("p", { class: "callout bad" }, t("The payout failed and will be retried: "), one.payoutError),
+        tooLateWarning(one),
         terms(one),
         evidence(one),
       ),

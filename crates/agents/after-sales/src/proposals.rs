@@ -9,7 +9,7 @@ use service::{
 use shop::{
     Money, Order, Refusal,
     policy::Payer,
-    ticket::{Refund, Request, Terms},
+    ticket::{Refund, Request, Terms, TicketKind},
 };
 use text::{Value, context};
 use tools::{
@@ -129,6 +129,13 @@ impl Errand<'_> {
             .iter()
             .find(|order| Some(&order.id) == request.order_id.as_ref());
         let goods = match order {
+            // What is left in the order is what the refund is not for.
+            _ if request.kind == TicketKind::OrderChange && terms.lines.is_empty() => {
+                wording::items(
+                    terms.removed.iter().map(|line| (&line.item, line.quantity)),
+                    language,
+                )
+            }
             Some(order) if terms.lines.is_empty() => wording::items(
                 order.sale.lines.iter().map(|line| (&line.item, 1)),
                 language,

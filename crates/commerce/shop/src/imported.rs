@@ -89,19 +89,8 @@ impl ImportedOrder {
     }
 
     fn replacing(&self, own: &Order) -> Order {
-        let mut parcels = own.parcels.clone();
-        if let [only] = &mut parcels[..]
-            && own
-                .sale
-                .lines
-                .iter()
-                .all(|line| only.holds(line.number) >= line.quantity)
-            && own.sale.lines != self.order.sale.lines
-        {
-            only.lines = self.order.sale.lines.iter().map(whole).collect();
-        }
         Order {
-            parcels,
+            parcels: own.parcels_for(&self.order.sale.lines),
             ..self.order.clone()
         }
     }
@@ -109,7 +98,7 @@ impl ImportedOrder {
     /// Takes only a payment or a cancellation, which undo nothing.
     fn advancing(&self, own: &Order) -> ShopResult<Order> {
         let (mut order, given) = (own.clone(), &self.order.sale);
-        let awaits_it = own.status() == OrderStatus::Unpaid
+        let awaits_it = matches!(own.sale.state, SaleState::Unpaid { .. })
             && own.sale.payments.is_empty()
             && own.sale.total == given.total;
         match given.state {
@@ -188,7 +177,7 @@ impl Shipment {
     }
 
     fn lines(&self, order: &Order) -> ShopResult<Vec<ParcelLine>> {
-        let mut held: Vec<ParcelLine> = order.sale.lines.iter().map(whole).collect();
+        let mut held: Vec<ParcelLine> = order.sale.lines.iter().map(ParcelLine::whole).collect();
         held.iter_mut().for_each(|held| held.quantity = 0);
         for (name, units) in &self.goods {
             let is_named = |line: &Line| {
@@ -224,13 +213,6 @@ fn later_word(known: Option<Timestamp>, given: Option<Timestamp>) -> Option<Time
         known.is_some_and(|known| (0..86_400).contains(&known.duration_since(*given).as_secs()))
     };
     given.filter(|given| !is_that_day(given)).or(known)
-}
-
-fn whole(line: &Line) -> ParcelLine {
-    ParcelLine {
-        line: line.number,
-        quantity: line.quantity,
-    }
 }
 
 /// Whether it has a carrier's own words, which count for more than a file's bare status.

@@ -6,6 +6,7 @@ mod catalogue;
 pub mod change;
 mod coupon;
 mod customer;
+mod difference;
 mod error;
 pub mod estimate;
 #[doc(hidden)]
@@ -24,6 +25,7 @@ mod pricing;
 mod rules;
 mod tax;
 pub mod ticket;
+pub mod too_late;
 
 pub use carrier::CarrierEvent;
 pub use cart::{
@@ -35,6 +37,7 @@ pub use catalogue::{
 pub use change::{Changed, ItemChange, OrderChange, OrderChanges, Settlement};
 pub use coupon::{Coupon, CouponFault, Offer};
 pub use customer::{Address, Customer, Customers, PaymentKind, PaymentMethod};
+pub use difference::Difference;
 pub use error::{Refusal, ShopError, ShopResult};
 pub use invoice::{Invoice, InvoiceTerms, Invoices, Payer};
 pub use money::{Currency, Money, MoneyError};

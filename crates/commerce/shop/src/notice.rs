@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use text::Language;
 
-use crate::{Address, CancelReason, Line, Order, OrderChange, Payment, SaleState};
+use crate::{
+    Address, CancelReason, Line, Order, OrderChange, Payment, SaleState, too_late::Earlier,
+};
 
 pub struct Notice<'a> {
     /// The webhook's `type`.
@@ -19,6 +22,7 @@ pub struct Notice<'a> {
     /// Units by variant. Those put back are negative.
     pub stock_taken: BTreeMap<&'a str, i64>,
     pub body: Value,
+    pub earlier: Option<Earlier>,
 }
 
 /// How far a shopper's changes have come on their way to the merchant's warehouse.
@@ -48,7 +52,12 @@ impl<'a> Notice<'a> {
         Self::of_order("order.paid", &order.sale.lines, order)
     }
 
-    pub fn changed(change: &OrderChange, before: &'a Order, after: &'a Order) -> Self {
+    pub fn changed(
+        change: &OrderChange,
+        before: &'a Order,
+        after: &'a Order,
+        now: Timestamp,
+    ) -> Self {
         let (kind, requested) = match change {
             OrderChange::Cancel {
                 reason: CancelReason::NotPaidInTime,
@@ -61,6 +70,10 @@ impl<'a> Notice<'a> {
         };
         Self {
             requested,
+            earlier: Some(Earlier {
+                sale: before.sale.clone(),
+                until: now,
+            }),
             ..Self::of_order(kind, &before.sale.lines, after)
         }
     }
@@ -73,6 +86,7 @@ impl<'a> Notice<'a> {
             requested: true,
             stock_taken: BTreeMap::new(),
             body: json!({"address": address}),
+            earlier: None,
         }
     }
 
@@ -92,6 +106,7 @@ impl<'a> Notice<'a> {
             requested: false,
             stock_taken,
             body: json!({"order": describe(order)}),
+            earlier: None,
         }
     }
 }

@@ -57,6 +57,15 @@ pub struct Scan {
     pub description: Localized,
 }
 
+impl ParcelLine {
+    pub(crate) fn whole(line: &Line) -> Self {
+        Self {
+            line: line.number,
+            quantity: line.quantity,
+        }
+    }
+}
+
 impl ParcelState {
     pub fn code(self) -> &'static str {
         match self {
@@ -115,6 +124,20 @@ impl Order {
         self.parcels
             .iter()
             .find(|parcel| parcel.tracking_number == tracking_number)
+    }
+
+    /// Its parcels, were these its lines. A single parcel that holds everything still does.
+    pub(crate) fn parcels_for(&self, lines: &[Line]) -> Vec<Parcel> {
+        let (mut parcels, own) = (self.parcels.clone(), &self.sale.lines);
+        if let [only] = &mut parcels[..]
+            && own
+                .iter()
+                .all(|line| only.holds(line.number) >= line.quantity)
+            && own != lines
+        {
+            only.lines = lines.iter().map(ParcelLine::whole).collect();
+        }
+        parcels
     }
 
     /// The line's units that are in such parcels.

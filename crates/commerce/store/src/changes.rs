@@ -7,7 +7,7 @@ use shop::{
     ShopResult,
     change::{Facts, plan},
     notice::Notice,
-    ticket::TicketKind,
+    ticket::{Step, TicketKind},
 };
 use sqlx::PgConnection;
 
@@ -19,8 +19,9 @@ use super::{
     lock_order, move_balance, move_stock,
     notices::notify,
     orders::save_sale,
-    owe_refund, refundable,
+    refundable,
     sales::{read_coupons, read_rules, return_coupons},
+    tickets::{insert, ledger},
 };
 
 #[async_trait]
@@ -58,7 +59,7 @@ impl OrderChanges for PgShop {
         save_sale(db, &changed.order).await?;
         move_goods(db, &before, &changed.order, now).await?;
         move_money(db, change, &before, &changed, &facts).await?;
-        notify(db, Notice::changed(change, &before, &changed.order)).await?;
+        notify(db, Notice::changed(change, &before, &changed.order, now)).await?;
         effect.commit(changed).await
     }
 }
@@ -140,6 +141,9 @@ async fn move_money(
     };
     let to = methods.iter().find(|method| Some(&method.id) == to);
     let tax = before.sale.tax().minus(order.sale.tax())?.minor;
-    owe_refund(db, order, kind, settlement.refund, tax, to, *now).await?;
+    let ledger = ledger(&mut *db, order).await?;
+    if let Some(terms) = ledger.owe(kind, settlement.refund, tax, to)? {
+        insert(db, terms.for_change(before, order), Step::SYSTEM, *now).await?;
+    }
     Ok(())
 }

@@ -9,7 +9,7 @@ use sqlx::{PgConnection, PgExecutor, types::Json};
 
 use super::{
     At, PgShop, lock_order, move_stock,
-    tickets::{of_order, read_ticket},
+    tickets::{of_order, read_ticket, save_terms},
 };
 
 pub const MAX_TICKETS_LISTED: u32 = 200;
@@ -70,12 +70,7 @@ pub async fn decide(
     if !ticket.decide(decision, order.as_ref(), &tickets, now)? {
         return Ok((ticket, false));
     }
-    let terms = sqlx::query("update tickets set terms = $2 where id = $1");
-    terms
-        .bind(id)
-        .bind(Json(&ticket.terms))
-        .execute(&mut *db)
-        .await?;
+    save_terms(db, &ticket).await?;
     save_steps(db, &ticket, now).await?;
     if ticket.is_payable() {
         let payout = sqlx::query("insert into payouts (ticket_id, due_at) values ($1, $2)");

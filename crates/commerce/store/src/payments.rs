@@ -76,7 +76,7 @@ impl Payments for PgShop {
             .sale
             .balance(now + read_rules(&mut *db).await?.time_to_settle())?;
         save_sale(db, &order).await?;
-        owe_refund(db, &order, TicketKind::Overpayment, surplus, 0, None, now).await?;
+        owe_refund(db, &order, TicketKind::Overpayment, surplus, now).await?;
         if order.can_ship() && !could_ship {
             notify(db, Notice::paid(&order)).await?;
         }

@@ -3,8 +3,7 @@
 use async_trait::async_trait;
 use jiff::Timestamp;
 use shop::{
-    Catalogue, Customers, Money, Order, Orders, PayWith, PaymentMethod, Product, Refusal,
-    ShopResult,
+    Catalogue, Customers, Money, Order, Orders, PaymentMethod, Product, Refusal, ShopResult,
     policy::Policy,
     ticket::{
         Action, Case, Ledger, RECENT_TICKETS, Request, Step, Terms, Ticket, TicketKind,
@@ -136,39 +135,25 @@ impl PgShop {
     }
 }
 
-/// Records a refund that a change to the locked order makes due, for staff to approve. It draws
-/// on the order's payments, oldest first, and is refused if they do not cover it. `tax` is
-/// the minor units of tax within it.
+/// Records a refund that the locked order makes due, for staff to approve.
 pub async fn owe_refund(
     db: &mut PgConnection,
     order: &Order,
     kind: TicketKind,
     amount: Money,
-    tax: i64,
-    to: Option<&PaymentMethod>,
     now: Timestamp,
-) -> ShopResult<Option<Ticket>> {
-    let way = to.map(PayWith::from);
-    let Some(mut refund) = ledger(&mut *db, order)
-        .await?
-        .refund(amount, way.as_ref())?
-    else {
-        return Ok(None);
-    };
-    refund.tax = tax.clamp(0, amount.minor);
-    let request = Request {
-        customer_id: order.customer_id.clone(),
-        kind,
-        order_id: Some(order.id.clone()),
-        method_id: to.map(|method| method.id.clone()),
-        ..Request::default()
-    };
-    let terms = Terms {
-        request,
-        refund: Some(refund),
-        ..Terms::default()
-    };
-    insert(db, terms, Step::SYSTEM, now).await.map(Some)
+) -> ShopResult<()> {
+    if let Some(terms) = ledger(&mut *db, order).await?.owe(kind, amount, 0, None)? {
+        insert(db, terms, Step::SYSTEM, now).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn save_terms(db: &mut PgConnection, ticket: &Ticket) -> ShopResult<()> {
+    let query = sqlx::query("update tickets set terms = $2 where id = $1");
+    let query = query.bind(&ticket.id).bind(Json(&ticket.terms));
+    query.execute(db).await?;
+    Ok(())
 }
 
 /// The order's payments, less every refund that is paid or on its way.

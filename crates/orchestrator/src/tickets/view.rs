@@ -42,7 +42,8 @@ fn describe(
     let instead = order
         .filter(|_| refund.is_none() && ticket.allows(Action::Approve))
         .and_then(|order| ticket.terms_if_refunded(order, tickets).ok()?.payout());
-    let lines = terms.lines.iter().map(|line| ticket::Line {
+    let lines = terms.lines.iter().chain(&terms.removed);
+    let lines = lines.map(|line| ticket::Line {
         item: Some(cards::item(&line.item, line.quantity, language)),
         replacement: line
             .replacement
@@ -95,6 +96,7 @@ fn describe(
         refunded_elsewhere: refund.and_then(|refund| within_refund(refund.counted())),
         surcharge: terms.surcharge.map(cards::money),
         freight: code(freight),
+        too_late: terms.too_late,
         steps: steps.collect(),
         ..v1::Ticket::default()
     }

@@ -2,6 +2,7 @@
 
 mod stale_files;
 mod tasks;
+mod too_late;
 mod webhook;
 
 use serde_json::{Value, json};

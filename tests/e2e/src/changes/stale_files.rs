@@ -69,6 +69,9 @@ async fn an_old_export_undoes_no_change_and_resells_no_stock() {
     };
     assert_eq!(shipped["changes"], json!(["order.shipped_anyway"]));
     assert_eq!(order(7002).await["warehouse"], "too_late");
+    let (_, tickets) = shop.as_staff("tickets?orderId=7002", None).await;
+    assert_eq!(tickets["tickets"][0]["tooLate"], true);
     finish(&shop, shipped, false).await;
+    assert_eq!(order(7002).await["status"], "shipped");
     hears(&ann, "order 7002 had shipped before your cancellation").await;
 }

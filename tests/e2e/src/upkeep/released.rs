@@ -103,7 +103,8 @@ async fn orders_and_tickets_mean_the_same(shop: &Shop) {
         .as_array()
         .unwrap()[1..],
         [
-            json!(["1002", "price_protection", "pending_review", "2100"]),
+            // The drop of $15 and its own tax. It was offered as $21, with all the tax of the lamp.
+            json!(["1002", "price_protection", "pending_review", "1650"]),
             json!(["1003", "cancellation", "pending_review", "9300"]),
             json!(["1004", "return", "awaiting_goods", "5500"]),
             json!(["1006", "return", "rejected", "3300"]),
@@ -185,7 +186,7 @@ async fn staff_finish_what_waited(shop: &Shop, payer: &Mock) {
     assert_eq!(
         rows(&paid, &["/key", "/minorUnits", "/parts/0/paymentId"]),
         json!([
-            ["AS500002", 2100, "tx-1002"],
+            ["AS500002", 1650, "tx-1002"],
             ["AS500003", 9300, "tx-1003"],
             ["AS500004", 5500, "tx-1004"]
         ])

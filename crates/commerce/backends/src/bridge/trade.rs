@@ -198,7 +198,7 @@ impl Bridge {
         settlement.refund.minor = settlement.refund.minor.min(left);
         settlement.waits &= order.is_open();
         let kind = TicketKind::Cancellation;
-        owe_refund(db, &order, kind, settlement.refund, 0, None, now).await?;
+        owe_refund(db, &order, kind, settlement.refund, now).await?;
         effect.commit(Changed { order, settlement }).await
     }
 }

@@ -49,7 +49,7 @@ impl Ticket {
     /// approval has left its order standing, and so is only a request.
     pub fn is_debt(&self, order: Option<&Order>) -> bool {
         let stands = order.is_some_and(|order| order.status() != OrderStatus::Cancelled);
-        self.kind().is_owed() && !(self.takes_the_rest() && stands)
+        self.kind().is_owed() && !self.terms.too_late && !(self.takes_the_rest() && stands)
     }
 
     /// Says whether anything changed. `tickets` are all of the order's.

@@ -8,6 +8,7 @@ mod installation;
 mod items;
 mod ledger;
 mod obstacle;
+mod owed;
 mod photo;
 mod quote;
 mod refund;
@@ -76,7 +77,8 @@ impl Ticket {
 
     /// Whether it will be paid, whatever becomes of the order's other tickets.
     fn is_certain(&self) -> bool {
-        self.state.is_final() || self.kind().is_owed() && !self.takes_the_rest()
+        self.state.is_final()
+            || self.kind().is_owed() && !self.takes_the_rest() && !self.terms.too_late
     }
 }
 
@@ -171,6 +173,12 @@ pub struct Terms {
     pub refund: Option<Refund>,
     /// What a dearer replacement costs the shopper.
     pub surcharge: Option<Money>,
+    /// The units that a change took out of the order, and that its refund is for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<TicketLine>,
+    /// The refund is for a change that came after the goods had left.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub too_late: bool,
 }
 
 impl Terms {

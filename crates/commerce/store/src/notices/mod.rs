@@ -24,8 +24,8 @@ pub struct Notices(PgPool);
 /// The webhook gets two minutes before staff see the notice. Going by the clock also covers a worker that is down.
 pub(super) async fn notify(db: &mut PgConnection, notice: Notice<'_>) -> ShopResult<()> {
     sqlx::query(
-        "insert into change_notices (kind, customer_id, order_id, requested, stock_taken, body, task_at)
-         values ($1, $2, $3, $4, $5, $6,
+        "insert into change_notices (kind, customer_id, order_id, requested, stock_taken, body, earlier, task_at)
+         values ($1, $2, $3, $4, $5, $6, $7,
              now() + (select case when is_set then interval '2 minutes' else '0' end from change_webhook))",
     )
     .bind(notice.kind)
@@ -34,6 +34,7 @@ pub(super) async fn notify(db: &mut PgConnection, notice: Notice<'_>) -> ShopRes
     .bind(notice.requested)
     .bind(Json(notice.stock_taken))
     .bind(notice.body)
+    .bind(notice.earlier.map(Json))
     .execute(db)
     .await?;
     Ok(())

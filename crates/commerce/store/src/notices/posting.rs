@@ -42,7 +42,7 @@ impl Notices {
 
     pub async fn record_delivery(&self, id: i64) -> ShopResult<()> {
         let query = sqlx::query(
-            "update change_notices set done_at = now(), body = null where id = $1 and done_at is null",
+            "update change_notices set done_at = now(), body = null, earlier = null where id = $1 and done_at is null",
         );
         query.bind(id).execute(&self.0).await?;
         Ok(())

@@ -51,7 +51,8 @@ pub const HOLDINGS: &[Holding] = &[
 
     // The warehouse must still hear of a change to an order. With its body gone, staff get it as a task.
     holding("change_notices", "customer_id = $1 and order_id is not null and done_at is null",
-        Anonymise("customer_id = $2, body = null, task_at = now(), told = true")),
+        Anonymise("customer_id = $2, body = null, task_at = now(), told = true,
+                   earlier = jsonb_set(earlier, '{sale}', anonymous_sale(earlier -> 'sale'))")),
     own("change_notices"),
 
     // An invoice is a tax record, and the law wants it as it was issued.
