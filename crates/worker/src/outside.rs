@@ -19,7 +19,8 @@ use shop::{
 use store::passes::Passes;
 use tools::{
     SHOP_READS, SHOP_TRADE,
-    trade::{ChangeOrder, ChangeTerms, PlaceOrder},
+    order_place::PlaceOrder,
+    trade::{ChangeOrder, ChangeTerms},
 };
 use upkeep::Jobs;
 

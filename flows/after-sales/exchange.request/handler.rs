@@ -12,7 +12,7 @@ use shop::{
     ticket::{Obstacle, Request, TicketKind},
 };
 use text::{context, pattern};
-use tools::{slots, tickets::ListReplacements, which::MAX_OFFERS};
+use tools::{exchange_request::ListReplacements, slots, which::MAX_OFFERS};
 
 use crate::{Answer, errand::Errand, units::UNITS};
 

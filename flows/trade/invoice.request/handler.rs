@@ -10,8 +10,9 @@ use service::Outcomes;
 use shop::{Invoice, InvoiceTerms, Order, Payer, Refusal, SaleState};
 use text::pattern;
 use tools::{
+    invoice_request::{InvoiceRequest, IssueInvoice, ListInvoices, QuoteInvoice},
     memory, slots,
-    trade::{InvoiceRequest, IssueInvoice, ListInvoices, QuoteInvoice, ViewCustomer},
+    trade::ViewCustomer,
 };
 
 use crate::{

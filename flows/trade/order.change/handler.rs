@@ -9,8 +9,9 @@ use service::{Outcomes, tools::Tool};
 use shop::{Order, OrderChange, OrderStatus};
 use text::pattern;
 use tools::{
+    order_change::{DefaultAddress, SaveAddress},
     slots,
-    trade::{DefaultAddress, SaveAddress, ViewCustomer},
+    trade::ViewCustomer,
 };
 
 use crate::{

@@ -8,8 +8,9 @@ use serde_json::json;
 use service::Outcomes;
 use shop::{Checkout, CheckoutTerms, OrderStatus};
 use tools::{
+    order_place::{PlaceOrder, QuoteCheckout},
     slots,
-    trade::{PlaceOrder, QuoteCheckout, ViewCustomer},
+    trade::ViewCustomer,
 };
 
 use crate::{

@@ -13,11 +13,11 @@ use shop::{
 };
 use tools::{
     Store, StoreResult, failure,
+    order_change::{DefaultAddress, SaveAddress},
     orders::{ListOrders, Listing},
     tickets::{self, OpenTicket, QuoteTicket},
     trade::{
-        ChangeOrder, ChangeRequest, ChangeTerms, DefaultAddress, FindGoods, GoodsQuery,
-        QuoteChange, SaveAddress, ViewCustomer,
+        ChangeOrder, ChangeRequest, ChangeTerms, FindGoods, GoodsQuery, QuoteChange, ViewCustomer,
     },
 };
 

@@ -21,9 +21,13 @@ pub use relay::{SHOP_READS, SHOP_TRADE};
 use service::tools::Registry;
 pub use store::{Store, StoreResult, failure, policy};
 
+type Register = fn(Registry<Store>) -> Registry<Store>;
+
+flows::tools!();
+
 /// Every tool that works on the [`Store`].
 pub fn registry() -> Registry<Store> {
-    trade::register(Registry::default())
+    let shared = trade::register(Registry::default())
         .with::<advisor::IsVip>()
         .with::<guests::ShowPass>()
         .with::<guests::AskForCode>()
@@ -31,9 +35,11 @@ pub fn registry() -> Registry<Store> {
         .with::<orders::ListOrders>()
         .with::<orders::GetOrder>()
         .with::<tickets::ListTickets>()
-        .with::<tickets::ListReplacements>()
         .with::<tickets::QuoteTicket>()
         .with::<tickets::OpenTicket>()
         .with::<tickets::OpenDeliveryTicket>()
-        .with::<tickets::WithdrawTicket>()
+        .with::<tickets::WithdrawTicket>();
+    OF_FLOWS
+        .iter()
+        .fold(shared, |registry, register| register(registry))
 }

@@ -7,7 +7,7 @@ use service::{
     tools::{Caller, Risk, Tool, ToolError},
 };
 use shop::{
-    Product, Refusal,
+    Refusal,
     ticket::{MAX_NOTE_CHARS, Obstacle, Request, Terms, Ticket, TicketKind},
 };
 
@@ -76,24 +76,6 @@ impl Tool for ListTickets {
             .recent_tickets(caller.customer_id)
             .await
             .map_err(failure)
-    }
-}
-
-pub struct ListReplacements;
-
-impl Tool for ListReplacements {
-    type Backend = Store;
-    type Input = String;
-    type Output = Option<Product>;
-
-    const NAME: &'static str = "tickets.replacements";
-    const ABOUT: &'static str =
-        "A product by its id, with the variants that an exchange could send";
-    const RISK: Risk = Risk::Read;
-    const CALLERS: &'static [&'static str] = &["after-sales"];
-
-    async fn run(store: &Store, _: &Caller<'_>, id: String) -> StoreResult<Option<Product>> {
-        Ok(store.shop.products(&[id]).await.map_err(failure)?.pop())
     }
 }
 

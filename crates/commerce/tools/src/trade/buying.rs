@@ -3,12 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Caller, Risk, Tool};
-use shop::{
-    Address, Cart, CartEdit, Checkout, CheckoutTerms, Currency, Customer, Order, PaymentOptions,
-    Product,
-};
+use shop::{Cart, CartEdit, Currency, Customer, PaymentOptions, Product};
 
-use super::{TRADE, TRADE_AND_WORKER, held_order};
+use super::{TRADE, held_order};
 use crate::{Store, StoreResult, failure};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -109,53 +106,6 @@ impl Tool for ViewCustomer {
             .await
             .map_err(failure)?
             .unwrap_or_default())
-    }
-}
-
-pub struct QuoteCheckout;
-
-impl Tool for QuoteCheckout {
-    type Backend = Store;
-    type Input = Option<Address>;
-    type Output = Checkout;
-
-    const NAME: &'static str = "cart.checkout";
-    const ABOUT: &'static str =
-        "What the caller's cart costs when sent to an address, or the link at which to buy it";
-    const RISK: Risk = Risk::Read;
-    const CALLERS: &'static [&'static str] = TRADE;
-
-    async fn run(
-        store: &Store,
-        caller: &Caller<'_>,
-        address: Option<Address>,
-    ) -> StoreResult<Checkout> {
-        store
-            .shop
-            .checkout(caller.customer_id, address.as_ref(), caller.now)
-            .await
-            .map_err(failure)
-    }
-}
-
-pub struct PlaceOrder;
-
-impl Tool for PlaceOrder {
-    type Backend = Store;
-    type Input = CheckoutTerms;
-    type Output = Order;
-
-    const NAME: &'static str = "orders.place";
-    const ABOUT: &'static str = "Turns the caller's cart into an unpaid order";
-    const RISK: Risk = Risk::Effect;
-    const CALLERS: &'static [&'static str] = TRADE_AND_WORKER;
-
-    async fn run(store: &Store, caller: &Caller<'_>, terms: CheckoutTerms) -> StoreResult<Order> {
-        store
-            .shop
-            .place_order(caller.key, caller.customer_id, &terms, caller.now)
-            .await
-            .map_err(failure)
     }
 }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Caller, Risk, Tool};
-use shop::{Address, Changed, OrderChange, Settlement, notice::Progress};
+use shop::{Changed, OrderChange, Settlement, notice::Progress};
 
 use super::{TRADE, TRADE_AND_WORKER, held_order, own_order};
 use crate::{Store, StoreResult, failure};
@@ -29,11 +29,6 @@ impl ChangeRequest {
 pub struct ChangeTerms {
     pub request: ChangeRequest,
     pub settlement: Settlement,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct DefaultAddress {
-    pub address: Address,
 }
 
 pub struct QuoteChange;
@@ -84,32 +79,6 @@ impl Tool for ChangeOrder {
             .change_order(caller.key, order_id, change, &terms.settlement, caller.now)
             .await
             .map_err(failure)
-    }
-}
-
-pub struct SaveAddress;
-
-impl Tool for SaveAddress {
-    type Backend = Store;
-    type Input = DefaultAddress;
-    type Output = DefaultAddress;
-
-    const NAME: &'static str = "customer.save_address";
-    const ABOUT: &'static str = "Sets the address of the caller's future orders";
-    const RISK: Risk = Risk::Effect;
-    const CALLERS: &'static [&'static str] = TRADE_AND_WORKER;
-
-    async fn run(
-        store: &Store,
-        caller: &Caller<'_>,
-        saved: DefaultAddress,
-    ) -> StoreResult<DefaultAddress> {
-        store
-            .shop
-            .save_address(caller.key, caller.customer_id, &saved.address, caller.now)
-            .await
-            .map_err(failure)?;
-        Ok(saved)
     }
 }
 

@@ -2,17 +2,16 @@
 
 mod buying;
 mod changing;
-mod invoicing;
 
 use service::tools::{Caller, Registry, ToolError};
 use shop::{Order, Refusal};
 
-pub use self::{buying::*, changing::*, invoicing::*};
+pub use self::{buying::*, changing::*};
 use crate::{Store, StoreResult, failure};
 
-const TRADE: &[&str] = &["trade"];
+pub(crate) const TRADE: &[&str] = &["trade"];
 /// The worker repeats an effect whose outcome is unknown.
-const TRADE_AND_WORKER: &[&str] = &["trade", "worker"];
+pub(crate) const TRADE_AND_WORKER: &[&str] = &["trade", "worker"];
 
 pub(crate) fn register(registry: Registry<Store>) -> Registry<Store> {
     registry
@@ -20,26 +19,20 @@ pub(crate) fn register(registry: Registry<Store>) -> Registry<Store> {
         .with::<ViewCart>()
         .with::<EditCart>()
         .with::<ViewCustomer>()
-        .with::<QuoteCheckout>()
-        .with::<PlaceOrder>()
         .with::<HowToPay>()
         .with::<QuoteChange>()
         .with::<ChangeOrder>()
-        .with::<SaveAddress>()
         .with::<ChangeProgress>()
-        .with::<ListInvoices>()
-        .with::<QuoteInvoice>()
-        .with::<IssueInvoice>()
 }
 
 /// Like [`own_order`], but a guest's pass will do.
-async fn held_order(store: &Store, caller: &Caller<'_>, id: &str) -> StoreResult<Order> {
+pub(crate) async fn held_order(store: &Store, caller: &Caller<'_>, id: &str) -> StoreResult<Order> {
     let order = store.reachable_order(caller, id).await?;
     order.ok_or(ToolError::Refused(Refusal::NoSuchOrder))
 }
 
 /// Someone else's order looks like no order at all.
-async fn own_order(store: &Store, caller: &Caller<'_>, id: &str) -> StoreResult<Order> {
+pub(crate) async fn own_order(store: &Store, caller: &Caller<'_>, id: &str) -> StoreResult<Order> {
     let order = store.shop.order(id).await.map_err(failure)?;
     let own = order.filter(|order| order.customer_id == caller.customer_id);
     own.ok_or(ToolError::Refused(Refusal::NoSuchOrder))

@@ -1,12 +1,19 @@
-//! Invoices.
+//! Reading, quoting and issuing invoices.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use service::tools::{Caller, Risk, Tool};
+use service::tools::{Caller, Registry, Risk, Tool};
 use shop::{Invoice, InvoiceTerms, Payer};
 
-use super::{TRADE, TRADE_AND_WORKER, own_order};
+use crate::trade::{TRADE, TRADE_AND_WORKER, own_order};
 use crate::{Store, StoreResult, failure};
+
+pub fn register(registry: Registry<Store>) -> Registry<Store> {
+    registry
+        .with::<ListInvoices>()
+        .with::<QuoteInvoice>()
+        .with::<IssueInvoice>()
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct InvoiceRequest {
