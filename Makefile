@@ -14,9 +14,10 @@ WEB_TOOLS := node_modules/.package-lock.json
 .PHONY: binaries dist packages chaos rolling overload soak fuzz kubernetes
 .DELETE_ON_ERROR:
 
+# The quick build, which `make test` goes on from. `make dist` has the optimised one.
 run: install
-	cargo build --release --workspace --bin floorwalker
-	exec $(TARGET)/release/floorwalker up --demo $(ARGS)
+	cargo build --workspace --bin floorwalker
+	exec $(TARGET)/debug/floorwalker up --demo $(ARGS)
 
 # The end-to-end tests start the binaries. The intent cases go first: they fetch the encoder and train into the shared
 # cache, so that no conversation is played on n-grams alone.

@@ -63,8 +63,40 @@ fn also_named<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Option<&'a Order>
     }
 }
 
+/// "Everything except the shirt" removes the other items.
+fn all_but_one(errand: &Errand<'_>, order: &Order) -> Option<Vec<ItemChange>> {
+    let spared = errand
+        .slot(slots::NOT_THING)
+        .filter(|_| errand.thing().is_none())?;
+    let mention = Mention {
+        text: spared,
+        thing: Some(spared),
+        ..Mention::default()
+    };
+    let Pick::One(kept) = pick::line(std::slice::from_ref(order), &mention, |_, _| true) else {
+        return None;
+    };
+    let others = order
+        .sale
+        .lines
+        .iter()
+        .filter(|line| line.number != kept.line.number);
+    let remove = |line: &Line| ItemChange {
+        line: line.number,
+        variant_id: line.item.variant_id.clone(),
+        quantity: 0,
+    };
+    Some(others.map(remove).collect())
+}
+
 /// Naming one of several items cancels that item alone, and a plain count only that many of it.
 fn change(errand: &Errand<'_>, order: &Order) -> OrderChange {
+    if let Some(changes) = all_but_one(errand, order) {
+        return OrderChange::Items {
+            changes,
+            settle_with: None,
+        };
+    }
     let words = errand.words();
     // "Cancel the whole order" does not outlast a later "just the backpack".
     let thing = errand.slot(slots::THING).unwrap_or_default();

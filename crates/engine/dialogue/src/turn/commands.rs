@@ -168,6 +168,13 @@ impl Turn<'_> {
             flow.asked.clear();
             if flow.waits_for() == Wait::Consent && !command.slots.contains_key(FORM) {
                 self.amended = Some((flow.name.clone(), flow.prompt.clone()));
+                if self
+                    .application
+                    .vocabulary
+                    .names_another(&command.slots, flow)
+                {
+                    self.turned_from = Some(flow.prompt.clone());
+                }
             }
             self.application.vocabulary.forget_subject(
                 &command.slots,

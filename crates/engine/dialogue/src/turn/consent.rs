@@ -194,8 +194,8 @@ impl<'a> Turn<'a> {
         let Some(index) = waiting.filter(|_| self.asker.is_none()) else {
             return;
         };
+        self.turned_from = Some(flows[index].prompt.clone());
         self.step_back(index, "lapsed", Wait::Resumption);
-        self.turned_away = true;
         // What queued behind it would come out of nowhere now.
         let stale = |turn: &Self, flow: &Flow| {
             flow.waits_for() == Wait::Turn && !turn.ending.intents.contains(&flow.name)
@@ -210,9 +210,16 @@ impl<'a> Turn<'a> {
         }
     }
 
-    /// A yes that was misread as another subject must not leave the shopper thinking that it counted.
+    /// Whoever meant "yes" or "that too" must not be left thinking that the earlier proposal stands.
     pub(super) fn mention_lapse(&mut self) {
-        if self.turned_away && self.asker.is_none() {
+        let proposed = self
+            .proposing("")
+            .map(|index| &self.dialogue.flows[index].prompt);
+        if self
+            .turned_from
+            .as_ref()
+            .is_some_and(|old| Some(old) != proposed)
+        {
             self.ending.parts.insert(0, Part::Note(Note::Lapsed));
         }
     }

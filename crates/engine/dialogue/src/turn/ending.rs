@@ -46,8 +46,8 @@ impl Turn<'_> {
         self.count_mishaps();
         if self.asker.is_none() && self.ending.handoff.is_none() {
             self.return_to_open_question();
-            self.mention_lapse();
         }
+        self.mention_lapse();
         if let Some(reason) = self.ending.handoff.clone() {
             self.leave_to_a_person(reason);
         }

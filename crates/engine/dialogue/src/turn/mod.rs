@@ -101,8 +101,8 @@ pub struct Turn<'a> {
     digressed: bool,
     /// Whether the shopper asked for time, so that nothing need be repeated.
     paused: bool,
-    /// Whether a proposal lapsed because the shopper turned to something else.
-    turned_away: bool,
+    /// The terms of a proposal that lapsed because the shopper turned to something else.
+    turned_from: Option<String>,
     misunderstood: bool,
     steps_taken: usize,
 }
@@ -127,7 +127,7 @@ impl<'a> Turn<'a> {
             amended: None,
             digressed: false,
             paused: false,
-            turned_away: false,
+            turned_from: None,
             misunderstood: false,
             steps_taken: 0,
         }
