@@ -88,7 +88,7 @@ dist:
 	cargo build --profile $(PROFILE) --locked --workspace $(PROGRAMS:%=--bin %)
 	rm -rf $(TARGET)/dist && mkdir -p $(TARGET)/dist/floorwalker/bin
 	cp $(PROGRAMS:%=$(BINARIES)/%) $(TARGET)/dist/floorwalker/bin
-	cp -R LICENSE README.md docs $(TARGET)/dist/floorwalker
+	cp -R LICENSE README.md CHANGELOG.md docs $(TARGET)/dist/floorwalker
 	tar -czf $(ARCHIVE) -C $(TARGET)/dist floorwalker
 
 packages: install dist
