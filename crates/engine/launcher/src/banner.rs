@@ -10,6 +10,7 @@ use servers::DataDir;
 use service::{
     Settings,
     private::{GATEWAY_KEY, STAFF_KEY},
+    telemetry::above_progress,
 };
 
 use crate::{
@@ -68,7 +69,7 @@ pub fn print(app: &dyn App, settings: &Settings, data: &DataDir) -> anyhow::Resu
          curl http://{address}/v1/chat/send -H \"authorization: Bearer {key}\" -H 'floorwalker-guest: me' \
          -H 'content-type: application/json' -d '{FIRST_MESSAGE}'\n"
     );
-    Ok(writeln!(stdout(), "{text}")?)
+    Ok(above_progress(|| writeln!(stdout(), "{text}"))?)
 }
 
 /// A path as one word of a shell command.
