@@ -78,9 +78,15 @@ impl Walk<'_> {
     /// Goes into a function of ours that is constant, or is given SQL.
     fn follow(&mut self, path: &[String], given: &[Value]) -> Value {
         let matters = |it: &&Named<(syn::Signature, _)>| {
-            it.item.0.constness.is_some() || given.iter().any(Value::is_sql)
+            it.item.0.constness.is_some() || given.iter().any(Value::is_worth_following)
         };
-        let function = self.source.functions.find(path, &self.place.file);
+        let fits = |(signature, _): &(syn::Signature, _)| {
+            signature.inputs.len() == given.len() + usize::from(signature.receiver().is_some())
+        };
+        let function = self
+            .source
+            .functions
+            .find_among(path, &self.place.file, fits);
         function.filter(matters).map_or(Value::Unknown, |function| {
             self.enter(function, |walk| walk.function(&function.item, given))
         })
@@ -109,7 +115,9 @@ impl Walk<'_> {
             return Value::Unknown;
         };
         self.place.line = function.span().start().line;
-        let path = names(&function.path);
+        let path = self
+            .source
+            .in_full(&names(&function.path), &self.place.file);
         let (name, first) = (path.last().unwrap(), given.first());
         let first = first.unwrap_or(&Value::Unknown);
         let is_sqlx = path[0] == "sqlx" || first.is_sql();
@@ -144,8 +152,12 @@ impl Walk<'_> {
                 let text = whole.text.replace(&old.text, &new.text);
                 Value::Text(Text { text, ..whole })
             }),
+            ("chain", _, [more]) => Value::numbered("", [receiver.items(), more.items()].concat()),
+            ("map_or", _, [other, closure]) => {
+                Value::either(vec![other.clone(), closure.field("0")])
+            }
             _ if CONVERSIONS.contains(&&*name) => receiver,
-            _ if given.iter().any(Value::is_sql) => self.follow(&[name], &given),
+            _ if given.iter().any(Value::is_worth_following) => self.follow(&[name], &given),
             _ => Value::Unknown,
         }
     }

@@ -20,13 +20,20 @@ use self::{
 };
 
 /// The programs that have a database of their own, and link everything that uses it.
-const PROGRAMS: [&str; 1] = ["floorwalker"];
-/// The functions whose statements cannot be read from the source.
-const EXEMPT: [&str; 2] = [
+const PROGRAMS: [&str; 2] = ["floorwalker", "planner"];
+/// The files and functions whose statements cannot all be read from the source.
+const EXEMPT: [(&str, &str); 3] = [
     // A script for psql, which every start of a private server runs.
-    "accounts_script",
+    ("postgres.rs", "accounts_script"),
     // PostgreSQL itself words them, from a backup's roles.
-    "create_roles",
+    ("backup.rs", "create_roles"),
+    // An application hands over its own tables at run time. Erasure's statements check the same conditions.
+    ("personal_data/export.rs", "export"),
+];
+/// A program, and a word of the statements that it links and never sends.
+const NEVER_SENT: [(&str, &str); 1] = [
+    // Only a shop digests turns into long-term memory.
+    ("planner", "digested"),
 ];
 
 fn at(place: &Place) -> String {
@@ -40,7 +47,9 @@ async fn every_statement_fits_the_schema() {
     let source = Source::read(&root);
     let statements = Statements::of(&source);
     let mut escaped = statements.escaped(&source);
-    escaped.retain(|place| !EXEMPT.contains(&&*place.function));
+    for (file, function) in EXEMPT {
+        escaped.retain(|place| !(place.file.ends_with(file) && place.function == function));
+    }
     let mut faults = Vec::from_iter(escaped.into_iter().map(|place| {
         format!(
             "{}: this SQL escapes the check; make it of literals, constants, concat! and format!",
@@ -60,6 +69,9 @@ async fn every_statement_fits_the_schema() {
         unlinked.retain(|place| !is_linked(place));
         for (sql, places) in &statements.known {
             if let Some(place) = places.iter().find(is_linked)
+                && !NEVER_SENT
+                    .iter()
+                    .any(|it| it.0 == program && sql.contains(it.1))
                 && let Some(fault) = database::fault(&mut database, sql).await
             {
                 faults.push(format!("{}, in {program}: {fault}\n    {sql}", at(place)));

@@ -64,14 +64,26 @@ impl<T> Default for Names<T> {
 impl<T> Names<T> {
     /// What `path` means in `file`: the nearest item of that name, if no other is as near.
     pub fn find(&self, path: &[String], file: &Path) -> Option<&Named<T>> {
-        let (name, owner) = path.split_last()?;
-        let owner = owner.last().filter(|owner| *owner != "Self");
+        self.find_among(path, file, |_| true)
+    }
+
+    pub fn find_among(
+        &self,
+        path: &[String],
+        file: &Path,
+        fits: impl Fn(&T) -> bool,
+    ) -> Option<&Named<T>> {
+        let (name, path) = path.split_last()?;
+        let owner = path.last().filter(|owner| *owner != "Self");
         let is_type = owner.is_some_and(|owner| owner.starts_with(char::is_uppercase));
         let nearness = |named: &Named<T>| {
             let shared = named.file.iter().zip(file).take_while(|(a, b)| a == b);
-            (Some(&named.owner) == owner, shared.count())
+            let spelt = path
+                .iter()
+                .filter(|part| named.file.iter().any(|own| own == &***part));
+            (Some(&named.owner) == owner, spelt.count(), shared.count())
         };
-        let named = self.0.get(name)?.iter();
+        let named = self.0.get(name)?.iter().filter(|named| fits(&named.item));
         let mut named = Vec::from_iter(named.filter(|named| !is_type || nearness(named).0));
         named.sort_by_key(|named| nearness(named));
         let nearest = named.pop()?;
@@ -86,6 +98,8 @@ pub struct Source {
     pub functions: Names<(syn::Signature, syn::Block)>,
     pub macros: Names<TokenStream>,
     pub sql_literals: Vec<(Place, String)>,
+    /// The whole path of each name that a file imports.
+    imports: HashMap<(Rc<Path>, String), Vec<String>>,
 }
 
 impl Source {
@@ -98,6 +112,11 @@ impl Source {
             }
         }
         source
+    }
+
+    pub fn in_full(&self, path: &[String], file: &Rc<Path>) -> Vec<String> {
+        let start = self.imports.get(&(file.clone(), path[0].clone()));
+        [start.map_or(&path[..1], Vec::as_slice), &path[1..]].concat()
     }
 
     pub fn add(&mut self, file: &Path, code: &str) {
@@ -136,6 +155,19 @@ impl Reader<'_> {
         self.function = outer;
     }
 
+    fn import(&mut self, tree: &syn::UseTree, before: &[String]) {
+        let then = |name: &syn::Ident| [before, &[name.to_string()]].concat();
+        match tree {
+            syn::UseTree::Path(it) => self.import(&it.tree, &then(&it.ident)),
+            syn::UseTree::Group(it) => it.items.iter().for_each(|it| self.import(it, before)),
+            syn::UseTree::Name(it) => {
+                let name = (self.file.clone(), it.ident.to_string());
+                self.source.imports.insert(name, then(&it.ident));
+            }
+            _ => {}
+        }
+    }
+
     fn constant(&mut self, name: &syn::Ident, value: &syn::Expr) {
         self.name(|source| &mut source.constants, name, value.clone());
         self.visit_expr(value);
@@ -155,6 +187,7 @@ impl Visit<'_> for Reader<'_> {
             syn::Item::Mod(it) if is_for_tests(&it.attrs) => {}
             syn::Item::Fn(it) if is_for_tests(&it.attrs) => {}
             syn::Item::Fn(it) => self.function(&it.sig, &it.block),
+            syn::Item::Use(it) => self.import(&it.tree, &[]),
             syn::Item::Const(it) => self.constant(&it.ident, &it.expr),
             syn::Item::Static(it) => self.constant(&it.ident, &it.expr),
             syn::Item::Macro(it) => {

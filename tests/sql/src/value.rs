@@ -87,6 +87,21 @@ impl Value {
         matches!(self, Self::Builder(_)) || texts.iter().any(|it| looks_like_sql(&it.text))
     }
 
+    /// The items of an array, or else one that is unknown.
+    pub fn items(&self) -> Vec<Self> {
+        match self {
+            Self::Data(name, items) if name.is_empty() && !items.is_empty() => {
+                items.iter().map(|(_, item)| item.clone()).collect()
+            }
+            _ => vec![Self::Unknown],
+        }
+    }
+
+    /// A statement, or a table that statements may be made from.
+    pub fn is_worth_following(&self) -> bool {
+        self.is_sql() || matches!(self.items()[0], Self::Data(..))
+    }
+
     pub fn map_texts(&self, change: impl Fn(Text) -> Self) -> Self {
         let texts = self.texts().unwrap_or_default();
         Self::either(texts.into_iter().map(change).collect())

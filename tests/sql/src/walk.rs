@@ -131,11 +131,7 @@ impl Walk<'_> {
                 Value::Unknown
             }
             Expr::ForLoop(it) => {
-                let items = match self.value(&it.expr) {
-                    Value::Data(name, items) if name.is_empty() && !items.is_empty() => items,
-                    _ => vec![(String::new(), Value::Unknown)],
-                };
-                for (_, item) in items {
+                for item in self.value(&it.expr).items() {
                     self.scoped(|walk| {
                         walk.bind(&it.pat, &item);
                         walk.block(&it.body)
@@ -147,8 +143,7 @@ impl Walk<'_> {
                 for input in &it.inputs {
                     walk.bind(input, &Value::Unknown);
                 }
-                walk.value(&it.body);
-                Value::Unknown
+                Value::numbered("closure", vec![walk.value(&it.body)])
             }),
             _ => {
                 visit::visit_expr(self, expression);
@@ -160,11 +155,12 @@ impl Walk<'_> {
     pub fn named(&mut self, path: &[String]) -> Value {
         let name = path.last().unwrap();
         let local = self.locals.iter().rfind(|(local, _)| local == name);
+        let in_full = self.source.in_full(path, &self.place.file);
         if let Some((_, value)) = local.filter(|_| path.len() == 1) {
             value.clone()
         } else if path == ["i64", "MAX"] {
             Value::literal(i64::MAX)
-        } else if let Some(constant) = self.source.constants.find(path, &self.place.file) {
+        } else if let Some(constant) = self.source.constants.find(&in_full, &self.place.file) {
             self.enter(constant, |walk| walk.value(&constant.item))
         } else if name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase) {
             Value::numbered(name, Vec::new())
