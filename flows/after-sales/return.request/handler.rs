@@ -6,7 +6,7 @@ use service::Outcomes;
 use shop::{
     Line, Order, OrderStatus,
     policy::Right,
-    ticket::{TicketKind, Wanted},
+    ticket::{RequestedLine, TicketKind},
 };
 use text::{context, pattern};
 use tools::slots;
@@ -18,7 +18,7 @@ const ALL_LINES: &str = "all";
 
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
-        "apply" => errand.apply().await,
+        "apply" => errand.open_ticket().await,
         _ => errand.take_back().await,
     }
 }
@@ -77,9 +77,9 @@ impl Errand<'_> {
 
     async fn take_back_all(&self, found: &[Found<'_>]) -> Answer {
         let mut request = self.request(TicketKind::Return, Some(&found[0]));
-        let wanted = |found: &Found| Wanted {
+        let wanted = |found: &Found| RequestedLine {
             line: found.line.number,
-            ..Wanted::default()
+            ..RequestedLine::default()
         };
         // A refusal is about one line, and is explained as such.
         for one in found {

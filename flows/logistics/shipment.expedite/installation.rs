@@ -5,7 +5,7 @@ use protocol::bus::{Command, Outcome};
 use service::{Outcomes, Task, tools::ToolError};
 use shop::{
     Line, Order, OrderStatus, Refusal,
-    ticket::{Obstacle, Request, TicketKind, Wanted},
+    ticket::{Obstacle, Request, RequestedLine, TicketKind},
 };
 use text::context;
 use tools::{
@@ -48,9 +48,9 @@ impl Logistics {
         let (order, goods) = (found.order, found.line.item.name(task.language()));
         let day = task.slot(slots::DATE).and_then(|day| day.parse().ok());
         let request = Request {
-            items: vec![Wanted {
+            items: vec![RequestedLine {
                 line: found.line.number,
-                ..Wanted::default()
+                ..RequestedLine::default()
             }],
             day,
             ..tickets::request(task, TicketKind::Installation, Some(&order.id))

@@ -9,7 +9,7 @@ use service::{
 use shop::{
     Address, CancelReason, ItemChange, Order, OrderChange, PayWith, Product, Refusal,
     policy::Reason,
-    ticket::{Request, TicketKind, Wanted},
+    ticket::{Request, RequestedLine, TicketKind},
 };
 use tools::{
     Store, StoreResult, failure,
@@ -291,7 +291,7 @@ impl<'a> Shopper<'a> {
             .get::<Option<Vec<String>>>("new_item_ids")?
             .into_iter()
             .flatten();
-        let wanted = |line| Wanted {
+        let wanted = |line| RequestedLine {
             line,
             quantity: Some(1),
             variant_id: replacements.next(),

@@ -10,7 +10,7 @@ use serde_json::Value;
 use shop::{
     Orders,
     policy::{Policy, Reason},
-    ticket::{Action, Decision, Request, TicketKind, Tickets, Wanted},
+    ticket::{Action, Decision, Request, RequestedLine, TicketKind, Tickets},
 };
 use store::{PgShop, decide};
 
@@ -36,9 +36,9 @@ async fn returning_a_shirt(shop: &Shop, now: Timestamp) -> (PgShop, Request) {
     let request = Request {
         customer_id: "c".into(),
         order_id: Some(shirt.unwrap().id.clone()),
-        items: vec![Wanted {
+        items: vec![RequestedLine {
             line: 1,
-            ..Wanted::default()
+            ..RequestedLine::default()
         }],
         ..Request::default()
     };

@@ -7,7 +7,7 @@ use service::{Outcomes, Task};
 use shop::{
     Line, Money, Order, OrderStatus,
     policy::{Grant, Policy, Purchase, Reason, Right},
-    ticket::{Ledger, MAX_PHOTOS, Request, Ticket, TicketKind, Wanted},
+    ticket::{Ledger, MAX_PHOTOS, Request, RequestedLine, Ticket, TicketKind},
 };
 use text::{Value, context};
 use tools::{
@@ -282,7 +282,7 @@ impl<'a> Errand<'a> {
         let quantity = self
             .units(found, request.reason)
             .filter(|_| kind != TicketKind::PriceProtection);
-        request.items = vec![Wanted {
+        request.items = vec![RequestedLine {
             line: line.number,
             quantity,
             variant_id: None,

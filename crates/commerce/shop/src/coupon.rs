@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use text::Localized;
 
-use crate::{Item, Money};
+use crate::{CouponFault, Item, Money};
 
 /// Amounts are minor units of the shop's currency.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -36,17 +36,6 @@ pub enum Offer {
     Fixed { off: u32 },
     Threshold { from: u32, off: u32 },
     Percentage { percent: u8, at_most: Option<u32> },
-}
-
-/// Why a coupon cannot be used, whatever is in the cart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum CouponFault {
-    Unknown,
-    NotYetValid,
-    Expired,
-    AllTaken,
-    AlreadyUsed,
 }
 
 impl Coupon {

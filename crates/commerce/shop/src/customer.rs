@@ -139,6 +139,24 @@ pub struct PaymentMethod {
     pub balance: Option<Money>,
 }
 
+/// How the shopper has chosen to pay.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PayWith {
+    pub kind: PaymentKind,
+    /// One of the customer's saved methods.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method_id: Option<String>,
+}
+
+impl From<&PaymentMethod> for PayWith {
+    fn from(method: &PaymentMethod) -> Self {
+        Self {
+            kind: method.kind,
+            method_id: Some(method.id.clone()),
+        }
+    }
+}
+
 #[async_trait]
 pub trait Customers {
     /// `None` for someone of whom the shop keeps no record yet.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CouponFault, MoneyError, OrderStatus};
+use crate::{MoneyError, OrderStatus, obstacle::Obstacle};
 
 pub type ShopResult<T> = Result<T, ShopError>;
 
@@ -68,9 +68,20 @@ pub enum Refusal {
     #[error("the terms have changed since they were agreed")]
     TermsChanged,
     #[error(transparent)]
-    Ticket(crate::ticket::Obstacle),
+    Ticket(Obstacle),
     #[error("{cause}")]
     Invalid { cause: String },
+}
+
+/// Why a coupon cannot be used, whatever is in the cart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CouponFault {
+    Unknown,
+    NotYetValid,
+    Expired,
+    AllTaken,
+    AlreadyUsed,
 }
 
 impl ShopError {
@@ -93,5 +104,11 @@ impl From<MoneyError> for ShopError {
 impl From<sqlx::Error> for ShopError {
     fn from(error: sqlx::Error) -> Self {
         Self::Unavailable(error.to_string())
+    }
+}
+
+impl From<Obstacle> for ShopError {
+    fn from(obstacle: Obstacle) -> Self {
+        Refusal::Ticket(obstacle).into()
     }
 }

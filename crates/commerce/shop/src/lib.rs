@@ -14,7 +14,9 @@ pub mod fixtures;
 pub mod forecast;
 pub mod imported;
 mod invoice;
+mod item;
 pub mod notice;
+mod obstacle;
 mod order;
 pub mod outside;
 mod parcel;
@@ -22,7 +24,9 @@ mod payment;
 pub mod policy;
 mod port;
 mod pricing;
+mod rights;
 mod rules;
+mod status;
 mod tax;
 pub mod ticket;
 pub mod too_late;
@@ -35,18 +39,18 @@ pub use catalogue::{
     Attribute, Catalogue, CatalogueChanges, Faq, Product, Review, Variant, describe_options,
 };
 pub use change::{Changed, ItemChange, OrderChange, OrderChanges, Settlement};
-pub use coupon::{Coupon, CouponFault, Offer};
-pub use customer::{Address, Customer, Customers, PaymentKind, PaymentMethod};
+pub use coupon::{Coupon, Offer};
+pub use customer::{Address, Customer, Customers, PayWith, PaymentKind, PaymentMethod};
 pub use difference::Difference;
-pub use error::{Refusal, ShopError, ShopResult};
+pub use error::{CouponFault, Refusal, ShopError, ShopResult};
 pub use invoice::{Invoice, InvoiceTerms, Invoices, Payer};
+pub use item::Item;
 pub use money::{Currency, Money, MoneyError};
-pub use order::{
-    CancelReason, Item, Line, Order, OrderStatus, Orders, Payment, RECENT_ORDERS, Sale, SaleState,
-};
+pub use order::{CancelReason, Line, Order, Orders, Payment, RECENT_ORDERS, Sale, SaleState};
 pub use parcel::{Parcel, ParcelLine, ParcelState, Scan};
-pub use payment::{MAX_PAYMENTS, PayWith, PaymentOptions, Payments};
+pub use payment::{MAX_PAYMENTS, PaymentOptions, Payments};
 pub use port::Shop;
 pub use pricing::{Bill, Discount, Hint};
 pub use rules::{SalesFile, SalesRules};
+pub use status::OrderStatus;
 pub use tax::{Tax, TaxRules};

@@ -6,11 +6,10 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use text::{Language, Localized};
 
 use crate::{
-    Address, Attribute, Currency, Money, MoneyError, Parcel, PayWith, PaymentKind, Product,
-    Refusal, ShopResult, Tax, Variant, describe_options,
+    Address, Currency, Item, Money, MoneyError, OrderStatus, Parcel, ParcelLine, PayWith,
+    PaymentKind, Refusal, ShopResult, Tax,
 };
 
 /// How far back a conversation looks. Older orders are reached by their number.
@@ -72,26 +71,45 @@ impl Order {
         let arrived = |line: &Line| self.units(line, Parcel::has_arrived) == line.quantity;
         !self.parcels.is_empty() && self.sale.lines.iter().all(arrived)
     }
-}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum OrderStatus {
-    Unpaid,
-    Paid,
-    Shipped,
-    Delivered,
-    Cancelled,
-}
+    pub fn parcel(&self, tracking_number: &str) -> Option<&Parcel> {
+        self.parcels
+            .iter()
+            .find(|parcel| parcel.tracking_number == tracking_number)
+    }
 
-impl OrderStatus {
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Unpaid => "unpaid",
-            Self::Paid => "paid",
-            Self::Shipped => "shipped",
-            Self::Delivered => "delivered",
-            Self::Cancelled => "cancelled",
+    /// Its parcels, were these its lines. A single parcel that holds everything still does.
+    pub(crate) fn parcels_for(&self, lines: &[Line]) -> Vec<Parcel> {
+        let (mut parcels, own) = (self.parcels.clone(), &self.sale.lines);
+        if let [only] = &mut parcels[..]
+            && own
+                .iter()
+                .all(|line| only.holds(line.number) >= line.quantity)
+            && own != lines
+        {
+            only.lines = lines.iter().map(ParcelLine::whole).collect();
+        }
+        parcels
+    }
+
+    /// The line's units that are in such parcels.
+    pub fn units(&self, line: &Line, such: impl Fn(&Parcel) -> bool) -> u32 {
+        let held = self
+            .parcels
+            .iter()
+            .filter(|parcel| such(parcel))
+            .map(|parcel| parcel.holds(line.number));
+        held.sum::<u32>().min(line.quantity)
+    }
+
+    /// How far the line's foremost unit has come.
+    pub fn line_status(&self, line: &Line) -> OrderStatus {
+        match self.status() {
+            OrderStatus::Shipped if self.units(line, Parcel::has_arrived) > 0 => {
+                OrderStatus::Delivered
+            }
+            OrderStatus::Shipped if self.units(line, |_| true) == 0 => OrderStatus::Paid,
+            status => status,
         }
     }
 }
@@ -195,47 +213,6 @@ pub enum CancelReason {
     Other,
 }
 
-/// A variant as it was when chosen, with enough words to recognise it without the catalogue.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Item {
-    pub product_id: String,
-    pub variant_id: String,
-    pub title: Localized,
-    pub category: Localized,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub keywords: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub tags: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub options: Vec<Attribute>,
-}
-
-impl Item {
-    pub fn new(product: &Product, variant: &Variant) -> Self {
-        Self {
-            product_id: product.id.clone(),
-            variant_id: variant.id.clone(),
-            title: product.title.clone(),
-            category: product.category.clone(),
-            keywords: product.keywords.clone(),
-            tags: product.tags.clone(),
-            options: variant.options.clone(),
-        }
-    }
-
-    /// The title and options, such as `Cotton T-shirt (White / M)`.
-    pub fn name(&self, language: Language) -> String {
-        let title = self.title.get(language);
-        let options = describe_options(&self.options, language);
-        match language {
-            _ if options.is_empty() => title.to_owned(),
-            Language::Zh => format!("{title}（{options}）"),
-            Language::En => format!("{title} ({options})"),
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Line {
     /// Counted from 1, and kept when other lines change.
@@ -334,4 +311,13 @@ pub trait Orders {
 
     /// The latest [`RECENT_ORDERS`], newest first.
     async fn recent_orders(&self, customer_id: &str) -> ShopResult<Vec<Order>>;
+}
+
+impl ParcelLine {
+    pub(crate) fn whole(line: &Line) -> Self {
+        Self {
+            line: line.number,
+            quantity: line.quantity,
+        }
+    }
 }

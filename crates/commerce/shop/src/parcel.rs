@@ -1,11 +1,9 @@
 //! A box on its way to the customer.
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use text::Localized;
-
-use crate::{Line, Order, OrderStatus, policy::Policy, ticket::TicketKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Parcel {
@@ -57,15 +55,6 @@ pub struct Scan {
     pub description: Localized,
 }
 
-impl ParcelLine {
-    pub(crate) fn whole(line: &Line) -> Self {
-        Self {
-            line: line.number,
-            quantity: line.quantity,
-        }
-    }
-}
-
 impl ParcelState {
     pub fn code(self) -> &'static str {
         match self {
@@ -102,62 +91,5 @@ impl Parcel {
         self.latest_scan
             .as_ref()
             .map_or(self.shipped_at, |scan| scan.at)
-    }
-
-    /// The ticket that its state, or its silence, calls for.
-    pub fn trouble(&self, policy: &Policy, now: Timestamp) -> Option<TicketKind> {
-        let silent_for = |days: u16| {
-            now.duration_since(self.last_seen()) >= SignedDuration::from_hours(24 * i64::from(days))
-        };
-        match self.state {
-            ParcelState::Delivered | ParcelState::AwaitingPickup => None,
-            _ if self.has_failed() || silent_for(policy.delivery.lost_after_days) => {
-                Some(TicketKind::Lost)
-            }
-            _ => silent_for(policy.delivery.stalled_after_days).then_some(TicketKind::Stalled),
-        }
-    }
-}
-
-impl Order {
-    pub fn parcel(&self, tracking_number: &str) -> Option<&Parcel> {
-        self.parcels
-            .iter()
-            .find(|parcel| parcel.tracking_number == tracking_number)
-    }
-
-    /// Its parcels, were these its lines. A single parcel that holds everything still does.
-    pub(crate) fn parcels_for(&self, lines: &[Line]) -> Vec<Parcel> {
-        let (mut parcels, own) = (self.parcels.clone(), &self.sale.lines);
-        if let [only] = &mut parcels[..]
-            && own
-                .iter()
-                .all(|line| only.holds(line.number) >= line.quantity)
-            && own != lines
-        {
-            only.lines = lines.iter().map(ParcelLine::whole).collect();
-        }
-        parcels
-    }
-
-    /// The line's units that are in such parcels.
-    pub fn units(&self, line: &Line, such: impl Fn(&Parcel) -> bool) -> u32 {
-        let held = self
-            .parcels
-            .iter()
-            .filter(|parcel| such(parcel))
-            .map(|parcel| parcel.holds(line.number));
-        held.sum::<u32>().min(line.quantity)
-    }
-
-    /// How far the line's foremost unit has come.
-    pub fn line_status(&self, line: &Line) -> OrderStatus {
-        match self.status() {
-            OrderStatus::Shipped if self.units(line, Parcel::has_arrived) > 0 => {
-                OrderStatus::Delivered
-            }
-            OrderStatus::Shipped if self.units(line, |_| true) == 0 => OrderStatus::Paid,
-            status => status,
-        }
     }
 }

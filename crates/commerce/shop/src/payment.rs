@@ -5,30 +5,10 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Money, MoneyError, Order, Payment, PaymentKind, PaymentMethod, Sale, SaleState, ShopResult,
-};
+use crate::{Money, MoneyError, Order, PayWith, Payment, PaymentKind, Sale, SaleState, ShopResult};
 
 /// Bounds an order's row against a provider that keeps sending new transactions.
 pub const MAX_PAYMENTS: usize = 50;
-
-/// How the shopper has chosen to pay.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct PayWith {
-    pub kind: PaymentKind,
-    /// One of the customer's saved methods.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub method_id: Option<String>,
-}
-
-impl From<&PaymentMethod> for PayWith {
-    fn from(method: &PaymentMethod) -> Self {
-        Self {
-            kind: method.kind,
-            method_id: Some(method.id.clone()),
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PaymentOptions {

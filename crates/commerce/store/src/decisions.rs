@@ -2,14 +2,15 @@
 
 use jiff::Timestamp;
 use shop::{
-    Order, ShopResult,
-    ticket::{Action, Decision, Obstacle, Ticket, TicketKind, TicketState},
+    ShopResult,
+    ticket::{Action, Decision, Ticket, TicketKind, TicketState},
 };
-use sqlx::{PgConnection, PgExecutor, types::Json};
+use sqlx::PgConnection;
 
 use super::{
-    At, PgShop, lock_order, move_stock,
-    tickets::{of_order, read_ticket, save_terms},
+    At, PgShop, move_stock,
+    ticket_rows::{lock, read, read_ticket, save_steps},
+    tickets::{of_order, save_terms},
 };
 
 pub const MAX_TICKETS_LISTED: u32 = 200;
@@ -86,53 +87,4 @@ pub async fn decide(
         move_stock(db, &sent.collect::<Vec<_>>()).await?;
     }
     Ok((ticket, true))
-}
-
-/// For a step that is not the staff's.
-pub(super) async fn take_step(
-    db: &mut PgConnection,
-    id: &str,
-    action: Action,
-    by: &str,
-    why: &str,
-    now: Timestamp,
-) -> ShopResult<(Ticket, bool)> {
-    let (mut ticket, _) = lock(db, id).await?;
-    let changed = ticket.take(action, by, why, now)?;
-    if changed {
-        save_steps(db, &ticket, now).await?;
-    }
-    Ok((ticket, changed))
-}
-
-async fn save_steps(db: &mut PgConnection, ticket: &Ticket, now: Timestamp) -> ShopResult<()> {
-    sqlx::query("update tickets set state = $2, steps = $3, changed_at = $4 where id = $1")
-        .bind(&ticket.id)
-        .bind(ticket.state)
-        .bind(Json(&ticket.steps))
-        .bind(At(now))
-        .execute(db)
-        .await?;
-    Ok(())
-}
-
-/// Locks the ticket's order, and then the ticket.
-pub(super) async fn lock(db: &mut PgConnection, id: &str) -> ShopResult<(Ticket, Option<Order>)> {
-    let order = match read(&mut *db, id).await?.order_id() {
-        Some(order_id) => Some(lock_order(db, order_id).await?),
-        None => None,
-    };
-    let locking = sqlx::query("select * from tickets where id = $1 for no key update");
-    Ok((read_ticket(&locking.bind(id).fetch_one(db).await?)?, order))
-}
-
-async fn read(db: impl PgExecutor<'_>, id: &str) -> ShopResult<Ticket> {
-    if id.contains('\0') {
-        return Err(Obstacle::NoSuchTicket.into());
-    }
-    let row = sqlx::query("select * from tickets where id = $1")
-        .bind(id)
-        .fetch_optional(db)
-        .await?;
-    read_ticket(&row.ok_or(Obstacle::NoSuchTicket)?)
 }

@@ -23,6 +23,7 @@ mod photos;
 pub mod profile;
 mod sales;
 mod stock;
+mod ticket_rows;
 mod tickets;
 mod time;
 mod tracking;

@@ -104,3 +104,10 @@ pub async fn upsert_orders(db: &mut PgConnection, orders: &[Order]) -> ShopResul
     }
     Ok(())
 }
+
+pub(super) async fn save_parcels(db: &mut PgConnection, order: &Order) -> ShopResult<()> {
+    let update = sqlx::query("update orders set parcels = $2::json where id = $1");
+    let update = update.bind(&order.id).bind(Json(&order.parcels));
+    update.execute(db).await?;
+    Ok(())
+}

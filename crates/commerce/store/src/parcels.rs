@@ -3,16 +3,17 @@
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use shop::{
-    CarrierEvent, Order, ShopError, ShopResult,
+    CarrierEvent, ShopError, ShopResult,
     forecast::{Deliveries, Trip},
     policy::Policy,
     ticket::{Case, Request, Step},
 };
-use sqlx::{PgConnection, types::Json};
+use sqlx::types::Json;
 
 use super::{
     At, PgShop, lock_order,
     notices::report_shipped_anyway,
+    orders::save_parcels,
     tickets::{insert, of_order},
 };
 
@@ -42,13 +43,6 @@ impl Deliveries for PgShop {
         .await?;
         Ok(trips.into_iter().map(|trip| trip.0).collect())
     }
-}
-
-pub(super) async fn save_parcels(db: &mut PgConnection, order: &Order) -> ShopResult<()> {
-    let update = sqlx::query("update orders set parcels = $2::json where id = $1");
-    let update = update.bind(&order.id).bind(Json(&order.parcels));
-    update.execute(db).await?;
-    Ok(())
 }
 
 impl PgShop {

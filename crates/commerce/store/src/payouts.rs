@@ -7,7 +7,10 @@ use shop::{
 };
 use sqlx::types::Json;
 
-use super::{At, PgShop, decisions::take_step, move_balance, tickets::read_ticket};
+use super::{
+    At, PgShop, move_balance,
+    ticket_rows::{read_ticket, take_step},
+};
 
 /// A refunded ticket stays open this long, in case the money does not arrive.
 const CLOSE_AFTER: SignedDuration = SignedDuration::from_hours(7 * 24);

@@ -7,7 +7,7 @@ use shop::{
 };
 use sqlx::PgConnection;
 
-use super::{At, PgShop, decisions::lock};
+use super::{At, PgShop, ticket_rows::lock};
 
 const LIFETIME: SignedDuration = SignedDuration::from_hours(365 * 24);
 const DAY: SignedDuration = SignedDuration::from_hours(24);

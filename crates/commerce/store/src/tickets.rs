@@ -10,9 +10,13 @@ use shop::{
         TicketState, Tickets,
     },
 };
-use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, Row, postgres::PgRow, types::Json};
+use sqlx::{AssertSqlSafe, PgConnection, PgExecutor, postgres::PgRow, types::Json};
 
-use super::{At, Begun, PgShop, decisions::take_step, lock_order, photos::attach_photos};
+use super::{
+    At, Begun, PgShop, lock_order,
+    photos::attach_photos,
+    ticket_rows::{read_ticket, take_step},
+};
 
 pub(super) const BY_ORDER: &str =
     "select * from tickets where order_id = $1 order by opened_at desc, id desc";
@@ -214,14 +218,4 @@ async fn of_customer(db: impl PgExecutor<'_>, customer_id: &str) -> ShopResult<V
 
 fn read_tickets(rows: Vec<PgRow>) -> ShopResult<Vec<Ticket>> {
     rows.iter().map(read_ticket).collect()
-}
-
-pub(super) fn read_ticket(row: &PgRow) -> ShopResult<Ticket> {
-    Ok(Ticket {
-        id: row.try_get("id")?,
-        opened_at: row.try_get::<At, _>("opened_at")?.0,
-        terms: row.try_get::<Json<_>, _>("terms")?.0,
-        state: row.try_get("state")?,
-        steps: row.try_get::<Json<_>, _>("steps")?.0,
-    })
 }

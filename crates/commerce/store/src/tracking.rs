@@ -3,10 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use shop::{CarrierEvent, ShopResult};
 
-use super::{
-    At, PgShop, lock_order,
-    parcels::{WATCHED_FOR, save_parcels},
-};
+use super::{At, PgShop, lock_order, orders::save_parcels, parcels::WATCHED_FOR};
 
 #[derive(Debug, sqlx::FromRow)]
 pub struct ParcelCheck {

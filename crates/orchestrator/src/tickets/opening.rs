@@ -9,7 +9,7 @@ use protocol::{
 use serde::de::DeserializeOwned;
 use shop::{
     Refusal,
-    ticket::{Request, TicketKind, Wanted},
+    ticket::{Request, RequestedLine, TicketKind},
 };
 
 use super::view;
@@ -27,19 +27,19 @@ pub async fn open_ticket(front: &Front, staff: &Staff, new: NewTicket) -> Result
     let (shop, policy, now) = (&front.store.shop, &front.store.policy, Timestamp::now());
     let order = shop.order(&new.order_id).await.map_err(api_error)?;
     let order = order.ok_or_else(|| api_error(Refusal::NoSuchOrder.into()))?;
-    let mut items: Vec<Wanted> = new
+    let mut items: Vec<RequestedLine> = new
         .lines
         .into_iter()
-        .map(|line| Wanted {
+        .map(|line| RequestedLine {
             line: line.number,
             quantity: given(line.quantity),
             variant_id: given(line.variant_id),
         })
         .collect();
     if items.is_empty() {
-        items.extend(order.sale.lines.iter().map(|line| Wanted {
+        items.extend(order.sale.lines.iter().map(|line| RequestedLine {
             line: line.number,
-            ..Wanted::default()
+            ..RequestedLine::default()
         }));
     }
     let request = Request {

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use shop::{
     CancelReason, Customers, ItemChange, Orders, PayWith, SaleState, ShopError,
     policy::Policy,
-    ticket::{Action, Decision, Request, Ticket, TicketKind, TicketState, Tickets, Wanted},
+    ticket::{Action, Decision, Request, RequestedLine, Ticket, TicketKind, TicketState, Tickets},
 };
 use store::{TicketFilter, decide};
 
@@ -133,7 +133,7 @@ async fn protect_price(till: &Till, order: &Order, random: &mut StdRng) -> ShopR
         customer_id: order.customer_id.clone(),
         kind: TicketKind::PriceProtection,
         order_id: Some(order.id.clone()),
-        items: vec![Wanted {
+        items: vec![RequestedLine {
             line: line.number,
             quantity: None,
             variant_id: None,

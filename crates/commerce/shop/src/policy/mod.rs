@@ -7,7 +7,9 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use rules::{Denial, Grant, Purchase, Reason, Right};
+pub use rules::{Grant, Purchase, Reason};
+
+pub use crate::rights::{Denial, Right};
 
 use crate::Item;
 

@@ -4,7 +4,7 @@ use jiff::{Span, Timestamp, civil::Date};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Payer, Policy, Start, Window};
+use super::{Denial, Payer, Policy, Right, Start, Window};
 use crate::{Line, Order, OrderStatus};
 
 /// Why the shopper does not want an item.
@@ -24,18 +24,6 @@ impl Reason {
     pub fn is_sellers_fault(self) -> bool {
         !matches!(self, Self::Size | Self::ChangedMind)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Right {
-    /// To return or exchange an item that has nothing wrong with it.
-    NoReason,
-    /// To return an item, or be made whole, when the seller is at fault.
-    Defect,
-    DefectExchange,
-    Warranty,
-    PriceProtection,
 }
 
 /// What the rules need to know of one line of an order.
@@ -76,24 +64,6 @@ pub struct Grant {
     pub last_day: Option<Date>,
     pub freight: Payer,
     pub refunds_delivery_fee: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(tag = "rule", rename_all = "snake_case")]
-pub enum Denial {
-    NotOffered {
-        right: Right,
-    },
-    Excluded {
-        right: Right,
-        tag: String,
-    },
-    Expired {
-        right: Right,
-        days: u16,
-        #[schemars(with = "String")]
-        last_day: Date,
-    },
 }
 
 impl Policy {

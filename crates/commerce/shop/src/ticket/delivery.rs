@@ -1,7 +1,9 @@
 //! The terms of a ticket about a parcel.
 
+use jiff::{SignedDuration, Timestamp};
+
 use super::{Case, Ledger, Obstacle, Terms, TicketKind, TicketLine};
-use crate::{Line, OrderStatus, Parcel, Refusal, ShopResult};
+use crate::{Line, OrderStatus, Parcel, ParcelState, Refusal, ShopResult, policy::Policy};
 
 impl Case<'_> {
     pub(super) fn for_delivery(&self, ledger: &Ledger<'_>, mut terms: Terms) -> ShopResult<Terms> {
@@ -34,5 +36,21 @@ impl Case<'_> {
             .map(|line| TicketLine::new(line, held(line)))
             .collect();
         Ok(terms)
+    }
+}
+
+impl Parcel {
+    /// The ticket that its state, or its silence, calls for.
+    pub fn trouble(&self, policy: &Policy, now: Timestamp) -> Option<TicketKind> {
+        let silent_for = |days: u16| {
+            now.duration_since(self.last_seen()) >= SignedDuration::from_hours(24 * i64::from(days))
+        };
+        match self.state {
+            ParcelState::Delivered | ParcelState::AwaitingPickup => None,
+            _ if self.has_failed() || silent_for(policy.delivery.lost_after_days) => {
+                Some(TicketKind::Lost)
+            }
+            _ => silent_for(policy.delivery.stalled_after_days).then_some(TicketKind::Stalled),
+        }
     }
 }

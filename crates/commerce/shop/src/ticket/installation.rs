@@ -1,6 +1,6 @@
 //! The terms of a visit to install an item.
 
-use super::{Case, Ledger, Obstacle, Terms, TicketKind, TicketLine, obstacle::already_asked};
+use super::{Case, Ledger, Obstacle, Terms, TicketKind, TicketLine, ledger::already_asked};
 use crate::{Refusal, ShopError, ShopResult};
 
 impl Case<'_> {

@@ -1,8 +1,8 @@
 //! The terms of a ticket about items: which units, under which right, and for how much.
 
 use super::{
-    Case, Ledger, Obstacle, Replacement, Request, Terms, TicketKind, TicketLine, Wanted,
-    obstacle::already_asked,
+    Case, Ledger, Obstacle, Replacement, Request, RequestedLine, Terms, TicketKind, TicketLine,
+    ledger::already_asked,
 };
 use crate::{
     Item, Line, Money, Order, PayWith, PaymentKind, PaymentMethod, Product, Refusal, ShopError,
@@ -108,7 +108,7 @@ impl<'a> Case<'a> {
         &self,
         ledger: &Ledger<'_>,
         line: &Line,
-        wanted: &Wanted,
+        wanted: &RequestedLine,
         request: &Request,
         held: &mut TicketLine,
     ) -> ShopResult<()> {

@@ -3,11 +3,10 @@
 mod amounts;
 mod decision;
 mod delivery;
-mod elsewhere;
+mod drawing;
 mod installation;
 mod items;
 mod ledger;
-mod obstacle;
 mod owed;
 mod photo;
 mod quote;
@@ -26,16 +25,16 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     decision::Decision,
     ledger::Ledger,
-    obstacle::Obstacle,
     photo::{Photo, SAME_PICTURE_BITS},
     quote::Case,
     refund::{Refund, RefundPart},
-    steps::{Action, Step, TicketState},
+    steps::{Action, Step},
 };
 use crate::{
     Item, Line, Money, ShopResult,
     policy::{Grant, Policy, Reason},
 };
+pub use crate::{obstacle::Obstacle, status::TicketState};
 
 pub const MAX_NOTE_CHARS: usize = 500;
 pub const MAX_PHOTOS: usize = 9;
@@ -139,7 +138,7 @@ pub struct Request {
     pub kind: TicketKind,
     /// Only a complaint may go without.
     pub order_id: Option<String>,
-    pub items: Vec<Wanted>,
+    pub items: Vec<RequestedLine>,
     /// The parcel that a delivery ticket is about. An unshipped order has none.
     pub tracking_number: Option<String>,
     pub reason: Option<Reason>,
@@ -154,7 +153,7 @@ pub struct Request {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Wanted {
+pub struct RequestedLine {
     /// The order line's number.
     pub line: u32,
     /// Left out, every unit that is eligible.

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{Ledger, MAX_NOTE_CHARS, Request, Terms, Ticket, TicketKind, obstacle::already_asked};
+use super::{Ledger, MAX_NOTE_CHARS, Request, Terms, Ticket, TicketKind, ledger::already_asked};
 use crate::{Order, PaymentMethod, Product, Refusal, ShopError, ShopResult, policy::Policy};
 
 /// Everything that a quote depends on.

@@ -104,7 +104,7 @@ impl Shop {
             customer_id: "c".into(),
             kind,
             order_id: Some("o".into()),
-            items: vec![Wanted {
+            items: vec![RequestedLine {
                 line,
                 quantity,
                 variant_id: None,

@@ -4,45 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Obstacle, Ticket, TicketKind};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(
-    feature = "sqlx",
-    derive(sqlx::Type),
-    sqlx(type_name = "text", rename_all = "snake_case")
-)]
-pub enum TicketState {
-    PendingReview,
-    InReview,
-    Approved,
-    AwaitingGoods,
-    GoodsReceived,
-    Refunded,
-    Closed,
-    Rejected,
-    Withdrawn,
-}
-
-impl TicketState {
-    /// Whether the ticket came to nothing, which frees its units and its money.
-    pub fn is_void(self) -> bool {
-        matches!(self, Self::Rejected | Self::Withdrawn)
-    }
-
-    /// Whether staff have cleared the ticket's money, which fixes its amount.
-    pub fn is_final(self) -> bool {
-        matches!(
-            self,
-            Self::Approved | Self::GoodsReceived | Self::Refunded | Self::Closed
-        )
-    }
-
-    pub fn is_open(self) -> bool {
-        !self.is_void() && self != Self::Closed
-    }
-}
+use super::{Obstacle, Ticket, TicketKind, TicketState};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Step {

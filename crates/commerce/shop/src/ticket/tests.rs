@@ -84,7 +84,7 @@ impl Desk {
 }
 
 fn ask(kind: TicketKind, quantity: u32) -> Request {
-    let items = vec![Wanted {
+    let items = vec![RequestedLine {
         line: 1,
         quantity: Some(quantity),
         variant_id: None,

@@ -12,8 +12,7 @@ use text::Language;
 use super::Notices;
 use crate::{
     At, lock_order,
-    orders::save_sale,
-    parcels::save_parcels,
+    orders::{save_parcels, save_sale},
     tickets::{insert, of_order, save_terms},
 };
 

@@ -3,8 +3,11 @@
 //! An amount that just one choice of units adds up to was for those units. Any other counts against
 //! the next refund that it may have been for, so that nothing is paid twice.
 
-use super::{Ledger, Refund, TicketLine};
-use crate::Line;
+use super::Ledger;
+use crate::{
+    Line,
+    ticket::{Refund, TicketLine},
+};
 
 /// Another system may round a line's share of tax and discounts the other way.
 const LEEWAY: i64 = 2;
@@ -12,7 +15,7 @@ const LEEWAY: i64 = 2;
 const MAX_CHOICES: u64 = 4096;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Elsewhere {
+pub(in crate::ticket) struct Elsewhere {
     /// Each choice that adds up to the amount.
     fits: Vec<Choice>,
     minor: i64,
@@ -28,7 +31,7 @@ struct Choice {
 
 impl Ledger<'_> {
     /// The minor units refunded elsewhere that no ticket has counted.
-    pub(super) fn uncounted(&self) -> i64 {
+    pub(in crate::ticket) fn uncounted(&self) -> i64 {
         let refunds = self.standing().flat_map(|ticket| &ticket.terms.refund);
         let counted: i64 = refunds.map(Refund::counted).sum();
         (self.order.sale.refunded_elsewhere().minor - counted).max(0)
@@ -37,7 +40,7 @@ impl Ledger<'_> {
     /// The minor units refunded elsewhere that pay for a waiting ticket: those since `elsewhere_was`,
     /// unless they were plainly for other goods, and those for units that it `buys_back`.
     /// The ledger is left with the rest.
-    pub(super) fn set_aside_for(
+    pub(in crate::ticket) fn set_aside_for(
         &mut self,
         lines: &[TicketLine],
         elsewhere_was: i64,
@@ -64,7 +67,7 @@ impl Ledger<'_> {
         }
     }
 
-    pub(super) fn explain(&self, minor: i64) -> Elsewhere {
+    pub(in crate::ticket) fn explain(&self, minor: i64) -> Elsewhere {
         let sale = &self.order.sale;
         let mut counts = sale
             .lines

@@ -3,8 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Ticket, TicketState};
-use crate::{Money, Refusal, ShopError, policy::Denial};
+use crate::{Money, rights::Denial, status::TicketState};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "obstacle", rename_all = "snake_case")]
@@ -49,17 +48,4 @@ pub enum Obstacle {
     NoSuchTicket,
     #[error("that step is not possible while the ticket is {state:?}")]
     WrongStep { state: TicketState },
-}
-
-impl From<Obstacle> for ShopError {
-    fn from(obstacle: Obstacle) -> Self {
-        Refusal::Ticket(obstacle).into()
-    }
-}
-
-pub(super) fn already_asked(ticket: &Ticket) -> ShopError {
-    Obstacle::AlreadyAsked {
-        ticket_id: ticket.id.clone(),
-    }
-    .into()
 }

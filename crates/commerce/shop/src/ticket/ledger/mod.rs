@@ -3,10 +3,11 @@
 //! A ticket's amount is fixed only once staff clear it for payment. Until then it follows from the
 //! rest of the ledger, and what is stored with the ticket is only its last estimate.
 
-use super::{
-    Obstacle, Ticket, TicketKind, TicketLine, elsewhere::Elsewhere, obstacle::already_asked,
-};
-use crate::{Line, Money, Order, Parcel, Refusal, ShopResult, tax::scaled};
+mod elsewhere;
+
+use self::elsewhere::Elsewhere;
+use super::{Obstacle, Ticket, TicketKind, TicketLine};
+use crate::{Line, Money, Order, Parcel, Refusal, ShopError, ShopResult, tax::scaled};
 
 #[derive(Clone, Debug)]
 pub struct Ledger<'a> {
@@ -151,4 +152,11 @@ pub(super) fn tax_share(tax: i64, part: i64, whole: i64) -> i64 {
 
 fn holds_units(ticket: &Ticket) -> bool {
     ticket.terms.buys_back() || ticket.state.is_open() && ticket.kind().needs_goods()
+}
+
+pub(super) fn already_asked(ticket: &Ticket) -> ShopError {
+    Obstacle::AlreadyAsked {
+        ticket_id: ticket.id.clone(),
+    }
+    .into()
 }
