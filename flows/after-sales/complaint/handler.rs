@@ -19,7 +19,7 @@ const STORY: &str = "note";
 
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
-        "apply" => errand.apply().await,
+        "apply" => errand.open_ticket().await,
         _ => errand.hear_complaint().await,
     }
 }

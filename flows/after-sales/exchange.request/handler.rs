@@ -24,7 +24,7 @@ const OPTION_WORDS: [&[&str]; 2] = [
 
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
-        "apply" => errand.apply().await,
+        "apply" => errand.open_ticket().await,
         _ => errand.exchange().await,
     }
 }

@@ -12,7 +12,7 @@ use crate::{Answer, errand::Errand};
 
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
-        "apply" => errand.apply().await,
+        "apply" => errand.open_ticket().await,
         _ => errand.protect_price().await,
     }
 }

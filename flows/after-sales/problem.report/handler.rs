@@ -43,7 +43,7 @@ const ANY_RIGHT: [Right; 4] = [
 
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
-        "apply" => errand.apply().await,
+        "apply" => errand.open_ticket().await,
         _ => errand.hear_problem().await,
     }
 }

@@ -9,8 +9,9 @@ use shop::{
 };
 use text::context;
 use tools::{
-    cards, memory, slots,
-    tickets::{WithdrawTicket, Withdrawal},
+    cards, memory,
+    refund_status::{WithdrawTicket, Withdrawal},
+    slots,
     which::{self, MAX_OFFERS},
 };
 
@@ -27,7 +28,7 @@ fn concerns(ticket: &Ticket, order: &Order, line: &Line) -> bool {
 
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
-        "apply" => errand.apply().await,
+        "apply" => errand.withdraw_ticket().await,
         _ => errand.follow_up().await,
     }
 }
@@ -154,6 +155,11 @@ impl Errand<'_> {
                 ))
             }
         }
+    }
+
+    async fn withdraw_ticket(&self) -> Answer {
+        let applied = self.agent.gate.apply::<WithdrawTicket>(self.task).await;
+        self.report_effect(applied, |_| "withdraw.done".into())
     }
 
     fn describe(&self, lead: Option<String>, tickets: &[&Ticket]) -> Answer {

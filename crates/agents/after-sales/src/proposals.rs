@@ -2,19 +2,16 @@
 
 use matching::pick::Found;
 use protocol::bus::{Command, Outcome};
-use service::{
-    Outcomes,
-    tools::{Tool, ToolError},
-};
+use service::{Outcomes, tools::ToolError};
 use shop::{
     Money, Order, Refusal,
     policy::Payer,
-    ticket::{Refund, Request, Terms, TicketKind},
+    ticket::{Refund, Request, Terms, Ticket, TicketKind},
 };
 use text::{Value, context};
 use tools::{
-    cards, memory,
-    tickets::{OpenTicket, QuoteTicket, WithdrawTicket},
+    StoreResult, cards, memory,
+    tickets::{OpenTicket, QuoteTicket},
     wording,
 };
 
@@ -84,14 +81,19 @@ impl Errand<'_> {
         ))
     }
 
-    pub async fn apply(&self) -> Answer {
-        let (gate, task) = (&self.agent.gate, self.task);
-        let withdrawing = gate.consented(task).await?.tool == WithdrawTicket::NAME;
-        let applied = if withdrawing {
-            gate.apply::<WithdrawTicket>(task).await
-        } else {
-            gate.apply::<OpenTicket>(task).await
-        };
+    pub async fn open_ticket(&self) -> Answer {
+        let applied = self.agent.gate.apply::<OpenTicket>(self.task).await;
+        self.report_effect(applied, |ticket| {
+            format!("opened.{}", wording::code(ticket.kind()))
+        })
+    }
+
+    /// Says what became of a ticket, in the text that `key` names.
+    pub fn report_effect(
+        &self,
+        applied: StoreResult<Ticket>,
+        key: fn(&Ticket) -> String,
+    ) -> Answer {
         let ticket = match applied {
             Ok(ticket) => ticket,
             Err(ToolError::Refused(_)) => {
@@ -102,20 +104,15 @@ impl Errand<'_> {
             }
             Err(error) => return Err(error.into()),
         };
-        let key = if withdrawing {
-            "withdraw.done".into()
-        } else {
-            format!("opened.{}", wording::code(ticket.kind()))
-        };
         let text = self.say(
-            &key,
+            &key(&ticket),
             context! { ticket => ticket.id.as_str(), ..self.values(&ticket.terms)? },
         )?;
         let order = self
             .orders
             .iter()
             .filter(|order| Some(&*order.id) == ticket.order_id());
-        let cards = order.map(|order| cards::order(order, task.language()));
+        let cards = order.map(|order| cards::order(order, self.task.language()));
         Ok(Outcome::done(text)
             .remember(memory::PHOTOS, "")
             .show(|reply| reply.orders.extend(cards)))

@@ -37,8 +37,7 @@ pub fn registry() -> Registry<Store> {
         .with::<tickets::ListTickets>()
         .with::<tickets::QuoteTicket>()
         .with::<tickets::OpenTicket>()
-        .with::<tickets::OpenDeliveryTicket>()
-        .with::<tickets::WithdrawTicket>();
+        .with::<tickets::OpenDeliveryTicket>();
     OF_FLOWS
         .iter()
         .fold(shared, |registry, register| register(registry))

@@ -1,14 +1,12 @@
-//! Reading, quoting, opening and withdrawing the caller's tickets. None of these moves money.
+//! Reading, quoting and opening the caller's tickets. None of these moves money.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use service::{
     Task,
     tools::{Caller, Risk, Tool, ToolError},
 };
 use shop::{
     Refusal,
-    ticket::{MAX_NOTE_CHARS, Obstacle, Request, Terms, Ticket, TicketKind},
+    ticket::{MAX_NOTE_CHARS, Request, Terms, Ticket, TicketKind},
 };
 
 use crate::{Store, StoreResult, failure};
@@ -154,35 +152,5 @@ impl Tool for OpenDeliveryTicket {
             ));
         }
         OpenTicket::run(store, caller, terms).await
-    }
-}
-
-pub struct WithdrawTicket;
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Withdrawal {
-    pub ticket_id: String,
-}
-
-impl Tool for WithdrawTicket {
-    type Backend = Store;
-    type Input = Withdrawal;
-    type Output = Ticket;
-
-    const NAME: &'static str = "tickets.withdraw";
-    const ABOUT: &'static str = "Withdraws one of the caller's requests";
-    const RISK: Risk = Risk::Effect;
-    const CALLERS: &'static [&'static str] = &["after-sales", "worker"];
-
-    async fn run(store: &Store, caller: &Caller<'_>, input: Withdrawal) -> StoreResult<Ticket> {
-        let own = ListTickets::run(store, caller, ()).await?;
-        if !own.iter().any(|ticket| ticket.id == input.ticket_id) {
-            return Err(ToolError::Refused(Refusal::Ticket(Obstacle::NoSuchTicket)));
-        }
-        store
-            .shop
-            .withdraw_ticket(caller.key, &input.ticket_id, caller.now)
-            .await
-            .map_err(failure)
     }
 }

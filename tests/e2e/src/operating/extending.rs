@@ -42,7 +42,8 @@ async fn a_flow_may_be_a_bare_file_with_its_words_elsewhere() {
     .await;
     let shopper = shop.customer().await;
     assert_eq!(shopper.say("show my orders").await.text, "Here they are.");
-    let proposed = shopper.say("cancel my backpack order").await;
+    shopper.say("cancel my order").await;
+    let proposed = shopper.say("ok but only if it's free").await;
     let labels = Vec::from_iter(proposed.choices.iter().map(|choice| &*choice.label));
     assert_eq!(labels, ["Call it off", "Keep the order"]);
 }
