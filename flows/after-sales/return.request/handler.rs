@@ -6,7 +6,7 @@ use service::Outcomes;
 use shop::{
     Line, Order, OrderStatus,
     policy::Right,
-    ticket::{RequestedLine, TicketKind},
+    ticket::{RequestedLine, Ticket, TicketKind, TicketState},
 };
 use text::{context, pattern};
 use tools::slots;
@@ -29,7 +29,12 @@ impl Errand<'_> {
             self.is_claimable(order, line, &[Right::NoReason, Right::Defect])
                 || self.is_regretted(order)
         };
-        match self.pick(fits) {
+        let pick = self.pick(fits);
+        if let Some(ticket) = self.return_under_way(&pick) {
+            let more = self.offer("return_more", Command::start("return.request"))?;
+            return Ok(Outcome::done(self.progress(ticket)?).offer(vec![more]));
+        }
+        match pick {
             Pick::One(found) | Pick::Unfit(found) if self.would_keep(&found) => {
                 self.explain_keeping(&found)
             }
@@ -56,6 +61,27 @@ impl Errand<'_> {
             }
             unclear => self.ask_which("which.return", unclear),
         }
+    }
+
+    /// The return whose goods are awaited, unless the message sets other goods apart from it.
+    fn return_under_way(&self, pick: &Pick<'_>) -> Option<&Ticket> {
+        let opens_the_flow = !self.task.text.is_empty() && self.task.earlier.is_empty();
+        if !opens_the_flow || !self.task.asked.is_empty() || self.stated_reason().is_some() {
+            return None;
+        }
+        let is_named = [slots::THING, slots::ORDER].map(|slot| self.task.slot(slot).is_some());
+        let is_meant = |ticket: &Ticket| match pick {
+            _ if is_named == [false; 2] => true,
+            Pick::One(found) => {
+                ticket.order_id() == Some(&found.order.id)
+                    && ticket.line(found.line.number).is_some()
+                    && self.units(found, None).is_none()
+            }
+            _ => false,
+        };
+        let awaits_goods = |ticket: &&Ticket| ticket.state == TicketState::AwaitingGoods;
+        let mut under_way = self.tickets.iter().filter(awaits_goods);
+        under_way.find(|ticket| is_meant(ticket))
     }
 
     /// Whether they ask for money back on goods that they have and mean to keep.

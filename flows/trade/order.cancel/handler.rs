@@ -4,16 +4,21 @@ use matching::{
     pick::{self, Mention, Pick},
     wanted::{self, Units},
 };
+use protocol::bus::Command;
 use serde_json::json;
+use service::Outcomes;
 use shop::{ItemChange, Line, Order, OrderChange};
 use text::pattern;
-use tools::slots;
+use tools::{slots, which::MAX_OFFERS};
 
 use crate::{
     basket, details,
     errand::{Errand, Step},
     orders, settling,
 };
+
+/// The slot for how many units of a line to cancel.
+const UNITS: &str = "units";
 
 pub async fn act(errand: &Errand<'_>) -> Step {
     match errand.action.as_str() {
@@ -31,7 +36,10 @@ async fn propose(errand: &Errand<'_>) -> Step {
         return errand.done("cancel.nothing", json!({}));
     };
     let step = if order.is_open() {
-        settling::propose(errand, order, change(errand, order)).await
+        match change(errand, order) {
+            Ok(change) => settling::propose(errand, order, change).await,
+            Err(question) => Err(question),
+        }
     } else {
         orders::too_late(errand, order, "cancel.too_late")
     };
@@ -89,13 +97,43 @@ fn all_but_one(errand: &Errand<'_>, order: &Order) -> Option<Vec<ItemChange>> {
     Some(others.map(remove).collect())
 }
 
-/// Naming one of several items cancels that item alone, and a plain count only that many of it.
-fn change(errand: &Errand<'_>, order: &Order) -> OrderChange {
+/// How many units of the line go. A count that could be read two ways is asked about.
+fn units_to_cancel(errand: &Errand<'_>, line: &Line) -> Step<u32> {
+    let read = |text| wanted::units(text, &line.item);
+    let chosen = errand.slot(UNITS).and_then(|units| units.parse().ok());
+    let is_answer = errand.asked == UNITS || chosen.is_some();
+    let said = if is_answer {
+        read(&errand.text)
+    } else {
+        errand.messages().rev().find_map(read)
+    };
+    match (said, chosen) {
+        _ if line.quantity == 1 => Ok(1),
+        (Some(Units::Plain(units) | Units::Fewer(units)), _) | (None, Some(units)) => Ok(units),
+        (Some(Units::Bare(units) | Units::Doubtful(units)), _) if is_answer => Ok(units),
+        (None, None) => Ok(line.quantity),
+        (Some(_), _) => {
+            let offer = |units: u32| {
+                let label = errand.tell("cancel.units", json!({"units": units}))?;
+                Ok(Command::fill(UNITS, units.to_string()).offered_as(label))
+            };
+            let offers = (1..=line.quantity).take(MAX_OFFERS).map(offer);
+            let values = json!({"name": errand.name(&line.item), "quantity": line.quantity});
+            let offers = offers.collect::<Step<_>>()?;
+            let question = errand.ask("cancel.how_many", values, UNITS, offers)?;
+            Err(question.keep(slots::LINE, line.number.to_string()).into())
+        }
+    }
+}
+
+/// Naming one of several items cancels that item alone, and a count only that many of it.
+fn change(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
+    let items = |changes| OrderChange::Items {
+        changes,
+        settle_with: None,
+    };
     if let Some(changes) = all_but_one(errand, order) {
-        return OrderChange::Items {
-            changes,
-            settle_with: None,
-        };
+        return Ok(items(changes));
     }
     let words = errand.words();
     // "Cancel the whole order" does not outlast a later "just the backpack".
@@ -106,31 +144,17 @@ fn change(errand: &Errand<'_>, order: &Order) -> OrderChange {
     let whole =
         pattern!(r"(?i)整|全|都|那[一个笔]?订?单|的订单|whole|entire|everything|order with")
             .is_match(naming.unwrap_or(&words));
-    let names_an_item = !thing.is_empty() && !whole;
-    let left = |line: &Line| {
-        let said = errand
-            .messages()
-            .rev()
-            .find_map(|text| wanted::units(text, &line.item));
-        match said {
-            Some(Units::Plain(units) | Units::Fewer(units)) => line.quantity.saturating_sub(units),
-            _ => 0,
-        }
-    };
-    match orders::line_named(errand, order) {
-        Some(line) if names_an_item && (order.sale.lines.len() > 1 || left(line) > 0) => {
-            let changes = vec![ItemChange {
+    if let Some(line) = orders::line_named(errand, order).filter(|_| !thing.is_empty() && !whole) {
+        let quantity = line.quantity.saturating_sub(units_to_cancel(errand, line)?);
+        if order.sale.lines.len() > 1 || quantity > 0 {
+            return Ok(items(vec![ItemChange {
                 line: line.number,
                 variant_id: line.item.variant_id.clone(),
-                quantity: left(line),
-            }];
-            OrderChange::Items {
-                changes,
-                settle_with: None,
-            }
+                quantity,
+            }]));
         }
-        _ => OrderChange::Cancel {
-            reason: details::cancel_reason(&words),
-        },
     }
+    Ok(OrderChange::Cancel {
+        reason: details::cancel_reason(&words),
+    })
 }

@@ -113,8 +113,10 @@ impl Errand<'_> {
             .iter()
             .filter(|order| Some(&*order.id) == ticket.order_id());
         let cards = order.map(|order| cards::order(order, self.task.language()));
+        // The photos and the fault were those of these units, and not of the line's others.
         Ok(Outcome::done(text)
             .remember(memory::PHOTOS, "")
+            .remember(memory::FAULT, "")
             .show(|reply| reply.orders.extend(cards)))
     }
 

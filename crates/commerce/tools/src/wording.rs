@@ -30,7 +30,7 @@ pub fn moment(at: Timestamp, policy: &Policy, today: Date, language: Language) -
 /// Items and their quantities, such as `Mug (White) ×2, Kettle`.
 pub fn items<'a>(items: impl IntoIterator<Item = (&'a Item, u32)>, language: Language) -> String {
     let names = items.into_iter().map(|(item, quantity)| match quantity {
-        1 => item.name(language),
+        0 | 1 => item.name(language),
         _ => format!("{} ×{quantity}", item.name(language)),
     });
     names.collect::<Vec<_>>().join(if language == Language::Zh {

@@ -148,6 +148,15 @@ async fn a_refund_instead_names_its_amount(shop: &Shop) {
         minor(&staff(shop, &path, Some(body)).await.1["refund"]),
         899_900
     );
+
+    // Goods that never came cannot be waited for.
+    let order = &shop.customer().await.orders["delivered"];
+    let new = json!({"requestId": "m", "orderId": order, "kind": "return", "reason": "missing"});
+    let ticket = staff(shop, "", Some(new)).await.1;
+    let path = format!("/{}/approve", ticket["id"].as_str().unwrap());
+    let body = json!({"refundInstead": true, "refundMinorUnits": minor(&ticket["refund"])});
+    let ticket = staff(shop, &path, Some(body)).await.1;
+    assert_eq!(ticket["state"], "approved", "{ticket}");
 }
 
 async fn a_step_without_its_audit_row_is_not_taken(shop: &Shop) {

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Action, MAX_NOTE_CHARS, Obstacle, Terms, Ticket, TicketKind};
-use crate::{Order, OrderStatus, ShopError, ShopResult};
+use crate::{Order, OrderStatus, ShopError, ShopResult, policy::Reason};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Decision<'a> {
@@ -11,6 +11,7 @@ pub struct Decision<'a> {
     pub by: &'a str,
     pub why: &'a str,
     /// With an approval: refunds the items in place of finding, resending or repairing them.
+    /// Items that are missing need not come back first.
     pub refund_instead: bool,
     /// With an approval or a receipt of goods: the refund that they saw.
     pub refund_minor_units: Option<i64>,
@@ -73,7 +74,12 @@ impl Ticket {
         } else if matches!(action, Action::Approve | Action::ReceiveGoods) {
             self.terms = self.agreed_terms(decision, order, tickets)?;
         }
-        Ok(self.take(action, by, why, now)?)
+        let changed = self.take(action, by, why, now)?;
+        let never_came = self.terms.request.reason == Some(Reason::Missing);
+        if changed && action == Action::Approve && decision.refund_instead && never_came {
+            self.waive_goods();
+        }
+        Ok(changed)
     }
 
     /// Only the same person saying the same thing repeats a step. Anyone else must hear that theirs did not count.

@@ -124,6 +124,14 @@ impl Ticket {
         Ok(true)
     }
 
+    /// Leaves an approval as the last step, so that its refund is due at once.
+    pub(super) fn waive_goods(&mut self) {
+        if self.state == TicketState::AwaitingGoods {
+            self.steps.pop();
+            self.state = TicketState::Approved;
+        }
+    }
+
     fn enter(&mut self, step: Step) {
         self.state = step.state;
         self.steps.push(step);
