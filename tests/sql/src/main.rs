@@ -31,9 +31,10 @@ const EXEMPT: [(&str, &str); 3] = [
     ("personal_data/export.rs", "export"),
 ];
 /// A program, and a word of the statements that it links and never sends.
-const NEVER_SENT: [(&str, &str); 1] = [
+const NEVER_SENT: [(&str, &str); 2] = [
     // Only a shop digests turns into long-term memory.
     ("planner", "digested"),
+    ("planner", "ended_session"),
 ];
 
 fn at(place: &Place) -> String {

@@ -34,9 +34,15 @@ pub(crate) struct Conventions {
     pub menu: Vec<String>,
     /// The intent to report for a reason to hand off.
     pub handoff_intents: BTreeMap<String, String>,
+    /// Whether a worker digests ended sessions, and so needs to hear of each end.
+    pub long_term_memory: bool,
 }
 
 impl Application {
+    pub fn has_long_term_memory(&self) -> bool {
+        self.vocabulary.long_term_memory
+    }
+
     /// Reads an application from its TOML files. A flow replaces an earlier one of its name.
     pub fn parse(vocabulary: &str, memory: &str, flows: &[&str]) -> Result<Self, DefinitionError> {
         let mut application = Self {

@@ -135,10 +135,12 @@ impl Runtime {
                 .into_iter()
                 .filter_map(|flow| Some(flow.proposal?.id))
                 .collect();
-            let database = &self.context.database;
-            let ended = sqlx::query("insert into ended_session values ($1, $2)");
-            let ended = ended.bind(&shopper.id).bind(&id).execute(database);
-            ended.await.map_err(no_database)?;
+            if self.application.has_long_term_memory() {
+                let database = &self.context.database;
+                let ended = sqlx::query("insert into ended_session values ($1, $2)");
+                let ended = ended.bind(&shopper.id).bind(&id).execute(database);
+                ended.await.map_err(no_database)?;
+            }
             let change = open_flows::Change {
                 customer_id: shopper.id.clone(),
                 saved: Vec::new(),
