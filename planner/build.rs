@@ -1,4 +1,5 @@
 fn main() {
-    // The folder is embedded, and a new file in it would otherwise go unnoticed.
+    // The folders are embedded, and a new file in one would otherwise go unnoticed.
+    println!("cargo:rerun-if-changed=flows");
     println!("cargo:rerun-if-changed=../web");
 }
