@@ -69,13 +69,7 @@ impl Cases {
 
     /// Claiming one's own case again renews the claim.
     pub async fn claim(&self, staff: &Staff, id: &str) -> Result<Case, ApiError> {
-        let mut change = self
-            .runtime
-            .context
-            .database
-            .begin()
-            .await
-            .map_err(no_database)?;
+        let mut change = self.begin().await?;
         let case = case::lock(&mut change, id).await?;
         if case.state != WAITING {
             check_holder(&case, staff)?;
@@ -103,13 +97,7 @@ impl Cases {
         if message.text.trim().is_empty() {
             return Err(ErrorCode::InvalidArgument.with("text is empty"));
         }
-        let mut change = self
-            .runtime
-            .context
-            .database
-            .begin()
-            .await
-            .map_err(no_database)?;
+        let mut change = self.begin().await?;
         let case = case::lock(&mut change, &message.id).await?;
         check_holder(&case, staff)?;
         // Whoever held the case before may have chosen the same id.
@@ -129,13 +117,7 @@ impl Cases {
 
     /// Anybody may end a waiting case, and its holder or an admin a claimed one.
     pub async fn end_case(&self, staff: &Staff, id: &str, how: End) -> Result<Case, ApiError> {
-        let mut change = self
-            .runtime
-            .context
-            .database
-            .begin()
-            .await
-            .map_err(no_database)?;
+        let mut change = self.begin().await?;
         let case = case::lock(&mut change, id).await?;
         if case.state == how.state() {
             return Ok(case);
@@ -150,13 +132,7 @@ impl Cases {
 
     /// A shopper who asked for a person gets their place in the queue back.
     pub(super) async fn release_abandoned_claims(&self) -> Result<(), ApiError> {
-        let mut change = self
-            .runtime
-            .context
-            .database
-            .begin()
-            .await
-            .map_err(no_database)?;
+        let mut change = self.begin().await?;
         for case in case::lock_abandoned(&mut change).await? {
             if case.reason == TAKEN_OVER {
                 self.end(&mut change, &case, End::HandBack, &case.staff)
@@ -224,6 +200,11 @@ impl Cases {
         let text = say(&self.queue.texts, language, &key, context!(staff => staff));
         let notice = case::event(case, kind, staff, text);
         store::post(change, &notice, None).await.map(drop)
+    }
+
+    async fn begin(&self) -> Result<PgTransaction<'static>, ApiError> {
+        let database = &self.runtime.context.database;
+        database.begin().await.map_err(no_database)
     }
 
     /// This replica knows of the change before its caller does. The others hear from PostgreSQL.

@@ -25,7 +25,10 @@ impl AddressWords {
                 field.clone_from(given);
             }
         }
-        self.units.iter().for_each(|unit| unit.put_in(&mut new));
+        // Of two flats, the one that already stands is the one being corrected, so the other goes in last.
+        let mut units: Vec<_> = self.units.iter().collect();
+        units.sort_by_key(|unit| !unit.is_in(old));
+        units.iter().for_each(|unit| unit.put_in(&mut new));
         new
     }
 

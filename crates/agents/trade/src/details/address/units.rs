@@ -46,6 +46,12 @@ impl Unit {
         self.kind != Kind::House
     }
 
+    pub fn is_in(&self, address: &Address) -> bool {
+        let mut with_it = address.clone();
+        self.put_in(&mut with_it);
+        with_it == *address
+    }
+
     /// Puts its number in place of the one of its kind, or else adds it.
     pub fn put_in(&self, address: &mut Address) {
         for line in [&mut address.line2, &mut address.line1] {
