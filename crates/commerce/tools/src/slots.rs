@@ -1,13 +1,18 @@
-//! The slots that more than one agent knows. Values are text.
+//! The slots that more than one agent knows. Values are text, and a slot with several has one to a line.
+//!
+//! A flow keeps a slot until a later message, a tap or its agent replaces it.
 
+use serde::{Deserialize, Serialize};
 use service::Task;
 
 /// The finer kind of the intent, such as `address` for `order.change`.
 pub const DETAIL: &str = "detail";
 /// Why an item is unwanted, such as `defect` or `size`.
 pub const REASON: &str = "reason";
-/// An order id, as typed.
+/// An order's id, or its number as typed.
 pub const ORDER: &str = "order";
+/// Other words that tell the order apart: "last", "yesterday", "Ohio", "unpaid".
+pub const WHICH_ORDER: &str = "which_order";
 /// The order that a correction turned away from.
 pub const NOT_ORDER: &str = "not_order";
 /// The number of an order's line.
@@ -15,29 +20,60 @@ pub const LINE: &str = "line";
 /// A product id, from a link or a tap.
 pub const PRODUCT: &str = "product";
 pub const VARIANT: &str = "variant";
-/// A product noun as typed, even of something that the shop does not sell.
-pub const THING: &str = "thing";
-pub const NOT_THING: &str = "not_thing";
-/// A number from 1, `last`, `newest` or `oldest`.
-pub const POSITION: &str = "position";
-/// Set when the message says "it" or "this one".
-pub const POINTS: &str = "points";
-/// Set when the message says "not that one".
-pub const REJECTS: &str = "rejects";
-/// YYYY-MM-DD, as in "yesterday's order".
-pub const PAST_DATE: &str = "past_date";
+/// The [`Mention`]s of what the request is about, as JSON.
+pub const ITEMS: &str = "items";
+/// Likewise for what is spared, or not meant.
+pub const NOT_ITEMS: &str = "not_items";
+/// The options wanted, unless several items each have their own: "blue", "a size up", "cheapest".
+pub const WANTED: &str = "wanted";
+/// Likewise the count: "two", "one more".
+pub const HOW_MANY: &str = "how_many";
+/// Set by "all", "both" or "the whole order".
+pub const ALL: &str = "all";
+/// Set when the message turns from the thing in hand: "the other one", "something else".
+pub const OTHER: &str = "other";
+/// A ticket's or a parcel's number.
+pub const NUMBER: &str = "number";
+/// A coupon's code.
+pub const CODE: &str = "code";
+/// A new address, or parts of one.
+pub const ADDRESS: &str = "address";
+/// Words for the record to take an address from, or that order's id.
+pub const ADDRESS_OF: &str = "address_of";
+/// Words for a way to pay, or a saved method's id.
+pub const PAYMENT: &str = "payment";
+/// The text of a note.
+pub const NOTE: &str = "note_text";
 /// YYYY-MM-DD, today or later.
 pub const DATE: &str = "date";
-pub const QUANTITY: &str = "quantity";
 /// Decimal major units.
 pub const BUDGET_MIN: &str = "budget_min";
 pub const BUDGET_MAX: &str = "budget_max";
-/// Beside a search, the clauses that say what the shopper does not want, as typed.
-pub const UNWANTED: &str = "unwanted";
-/// The clauses around a request that ask for nothing, as typed, one to a line.
+/// The clauses of a search or a question that name products which are not wanted.
 pub const BACKGROUND: &str = "background";
 /// Beside a question about the rules, the kind of errand that it follows: `return`, `exchange` or `repair`.
 pub const ERRAND: &str = "errand";
+
+/// A product or a purchase, as the shopper spoke of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mention {
+    /// Such as "red kettle" or "second one".
+    pub words: String,
+    /// From a reader that could see it: a product's id, or an order's id and a line's number as `ORDER/LINE`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub wanted: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub how_many: String,
+}
+
+/// The mentions in the slot [`ITEMS`] or [`NOT_ITEMS`].
+pub fn mentions(task: &Task, slot: &str) -> Vec<Mention> {
+    let json = task.slot(slot).unwrap_or_default();
+    serde_json::from_str(json).unwrap_or_default()
+}
 
 /// The message without its background, if it has any.
 pub fn core(task: &Task) -> Option<String> {
@@ -47,3 +83,13 @@ pub fn core(task: &Task) -> Option<String> {
     });
     (core != task.text).then_some(core)
 }
+
+// TO DELETE once nothing reads them. The reader no longer sets any.
+pub const THING: &str = "thing";
+pub const NOT_THING: &str = "not_thing";
+pub const POSITION: &str = "position";
+pub const POINTS: &str = "points";
+pub const REJECTS: &str = "rejects";
+pub const PAST_DATE: &str = "past_date";
+pub const QUANTITY: &str = "quantity";
+pub const UNWANTED: &str = "unwanted";

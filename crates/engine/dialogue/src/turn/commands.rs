@@ -61,7 +61,7 @@ impl Turn<'_> {
             Kind::Fill | Kind::Correct => self.amend(command),
             Kind::Confirm => self.confirm(&command.name),
             Kind::Decline => self.decline(&command.name),
-            Kind::Hedge => self.hedge(),
+            Kind::Hedge | Kind::Affirm => self.hedge(),
             Kind::Inquire => self.inquire(),
             Kind::Stop => self.stop(),
             Kind::Resume => self.resume(command),
