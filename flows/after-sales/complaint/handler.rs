@@ -1,6 +1,6 @@
 //! Hearing a complaint, and filing it.
 
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::Outcomes;
 use shop::{

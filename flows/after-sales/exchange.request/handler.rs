@@ -1,6 +1,6 @@
 //! Swapping goods for another variant, or for a new one.
 
-use matching::{
+use resolver::{
     pick::{Found, Pick},
     wanted::{self, Wanted},
 };

@@ -1,7 +1,7 @@
 //! Refunding the difference after a price drop.
 
 use futures::future::try_join_all;
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::Outcome;
 use service::Outcomes;
 use shop::{Line, Order, policy::Right, ticket::TicketKind};

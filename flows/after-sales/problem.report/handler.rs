@@ -1,6 +1,6 @@
 //! Hearing what is broken, wrong or missing.
 
-use matching::pick::Pick;
+use resolver::pick::Pick;
 use protocol::bus::{Command, Outcome};
 use service::Outcomes;
 use shop::{

@@ -1,6 +1,6 @@
 //! Where a request stands, and withdrawing it.
 
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::Outcomes;
 use shop::{

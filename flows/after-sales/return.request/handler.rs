@@ -1,6 +1,6 @@
 //! Sending goods back for a refund.
 
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::Outcomes;
 use shop::{

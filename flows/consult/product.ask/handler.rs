@@ -1,6 +1,6 @@
 //! Works out which product and which question, then has it answered.
 
-use matching::mention::{self, Meant};
+use resolver::mention::{self, Meant};
 use protocol::bus::{Command, Outcome};
 use service::{AgentError, Outcomes, Task};
 use shop::{Currency, Product};

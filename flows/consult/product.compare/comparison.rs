@@ -76,7 +76,7 @@ fn specifications(product: &Product, language: Language) -> Vec<(&str, String)> 
         .attributes
         .iter()
         .map(|a| (a.name.get(language), a.value.get(language).to_owned()));
-    let options = matching::wanted::axes(product).into_iter().map(|axis| {
+    let options = resolver::wanted::axes(product).into_iter().map(|axis| {
         let values: Vec<_> = axis
             .iter()
             .map(|option| option.value.get(language))

@@ -2,7 +2,7 @@
 
 mod comparison;
 
-use matching::mention::{self, Meant, Seen};
+use resolver::mention::{self, Meant, Seen};
 use protocol::{
     bus::Outcome,
     v1::{Table, table},

@@ -2,7 +2,7 @@
 
 mod installation;
 
-use matching::pick::Pick;
+use resolver::pick::Pick;
 use protocol::bus::Outcome;
 use service::{Outcomes, Task};
 use shop::{Order, ticket::TicketKind};

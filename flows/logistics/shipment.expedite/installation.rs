@@ -1,6 +1,6 @@
 //! Booking a visit to install something that the shopper has bought.
 
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, Task, tools::ToolError};
 use shop::{

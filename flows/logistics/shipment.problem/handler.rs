@@ -1,6 +1,6 @@
 //! Looking into a parcel that is stalled, lost or not received.
 
-use matching::pick::Pick;
+use resolver::pick::Pick;
 use protocol::bus::Command;
 use service::{Outcomes, Task};
 use shop::{Order, OrderStatus, Parcel, ticket::TicketKind};

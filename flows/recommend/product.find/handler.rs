@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use finder::{Ask, Limit, Listing, Wish};
-use matching::mention::{self, Meant, Seen};
+use resolver::mention::{self, Meant, Seen};
 use protocol::bus::Outcome;
 use retrieval::Query;
 use service::{AgentError, Outcomes, Task};

@@ -1,6 +1,6 @@
 //! Putting things in the cart.
 
-use matching::{
+use resolver::{
     mention::{self, Meant, Seen},
     pick::Pick,
     wanted::{self, Count},

@@ -1,6 +1,6 @@
 //! Changing what is in the cart.
 
-use matching::{
+use resolver::{
     pick::Pick,
     wanted::{self, Count, Wanted},
 };

@@ -1,6 +1,6 @@
 //! Issuing, showing and correcting invoices.
 
-use matching::pick::{self, Mention, Pick};
+use resolver::pick::{self, Mention, Pick};
 use protocol::{
     bus::{Command, Outcome},
     v1::Link,

@@ -1,6 +1,6 @@
 //! Cancelling an order, or one item of it.
 
-use matching::{
+use resolver::{
     pick::{self, Mention, Pick},
     wanted::{self, Units},
 };

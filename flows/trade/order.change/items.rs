@@ -1,6 +1,6 @@
 //! Finding out which item of an order should change, and into what.
 
-use matching::wanted::{self, Wanted};
+use resolver::wanted::{self, Wanted};
 use protocol::bus::{Command, Outcome};
 use serde_json::json;
 use service::Outcomes;

@@ -1,6 +1,6 @@
 //! Listing orders, or showing one in full.
 
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::Outcome;
 use serde_json::json;
 use service::Outcomes;

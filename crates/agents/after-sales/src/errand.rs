@@ -1,7 +1,7 @@
 //! One call, with the shopper's orders and tickets.
 
 use jiff::civil::Date;
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Offer, Outcome};
 use service::{Outcomes, Task};
 use shop::{

@@ -1,6 +1,6 @@
 //! Putting terms to the shopper, and opening the ticket once they agree.
 
-use matching::pick::Found;
+use resolver::pick::Found;
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, tools::ToolError};
 use shop::{

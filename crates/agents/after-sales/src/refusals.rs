@@ -1,6 +1,6 @@
 //! Saying no: the rule, and what is still possible.
 
-use matching::pick::Found;
+use resolver::pick::Found;
 use protocol::bus::{Command, Outcome};
 use service::{AgentError, Outcomes};
 use shop::{

@@ -1,6 +1,6 @@
 //! Sympathy for a fault, and the remedies to choose from.
 
-use matching::pick::Found;
+use resolver::pick::Found;
 use protocol::bus::{Command, Offer, Outcome};
 use service::Outcomes;
 use shop::{

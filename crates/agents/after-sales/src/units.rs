@@ -1,6 +1,6 @@
 //! How many units of a line a request is about. Where that is not certain, the shopper is asked.
 
-use matching::{
+use resolver::{
     pick::Found,
     wanted::{self, Units},
 };

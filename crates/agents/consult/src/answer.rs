@@ -1,6 +1,6 @@
 //! One question about one product: its price, stock, size, reviews, or a fact from its listing.
 
-use matching::wanted::{self, Wanted};
+use resolver::wanted::{self, Wanted};
 use protocol::{bus::Outcome, v1::Citation};
 use retrieval::keywords;
 use serde::{Deserialize, Serialize};

@@ -68,7 +68,7 @@ pub(crate) struct Gathered {
 }
 
 impl Gathered {
-    pub(crate) fn seen(&self) -> matching::mention::Seen<'_> {
+    pub(crate) fn seen(&self) -> resolver::mention::Seen<'_> {
         let Self {
             focus,
             shown,
@@ -76,7 +76,7 @@ impl Gathered {
             named,
             ..
         } = self;
-        matching::mention::Seen {
+        resolver::mention::Seen {
             focus: focus.as_ref(),
             shown,
             bought,

@@ -1,6 +1,6 @@
 //! What a product costs and whether it can be had, for the variants that a question names.
 
-use matching::wanted::{self, Wanted};
+use resolver::wanted::{self, Wanted};
 use serde::Serialize;
 use shop::{Currency, Money, Product, Variant, describe_options};
 use text::Language;

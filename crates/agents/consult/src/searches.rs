@@ -1,6 +1,6 @@
 //! Searching the merchant's documents, or a listing in their place, and quoting what is found.
 
-use matching::mention;
+use resolver::mention;
 use protocol::{
     bus::{Command, Outcome},
     v1::Citation,

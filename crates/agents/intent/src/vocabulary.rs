@@ -54,7 +54,7 @@ impl ProductWords {
         for name in product.brand.versions().chain(product.title.versions()) {
             self.add(name, Naming::Name);
         }
-        for model in matching::mention::model_names(product) {
+        for model in resolver::mention::model_names(product) {
             self.add(&model, Naming::Name);
         }
         let keywords = product.keywords.iter().map(String::as_str);

@@ -1,6 +1,6 @@
 //! Where an order is, and when it should arrive.
 
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, Task};
 use shop::{Order, OrderStatus, Parcel, forecast::Arrival, ticket::TicketKind};

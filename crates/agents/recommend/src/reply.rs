@@ -209,7 +209,7 @@ impl Replier<'_> {
         let mut facts: Vec<Value> = attributes
             .map(|found| fact(found.name.get(language), found.value.get(language)))
             .collect();
-        if let Some(axis) = matching::wanted::axes(&listing.product)
+        if let Some(axis) = resolver::wanted::axes(&listing.product)
             .first()
             .filter(|_| facts.len() < FACTS - 1)
         {

@@ -1,6 +1,6 @@
 //! Telling which of the cart's lines the shopper speaks of.
 
-use matching::mention::{self, Seen};
+use resolver::mention::{self, Seen};
 use protocol::bus::{Command, Outcome};
 use service::Outcomes;
 use shop::{Cart, Line, Product};

@@ -1,6 +1,6 @@
 //! Settling which order an errand is about, and describing it.
 
-use matching::pick::{Found, Pick};
+use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
 use serde_json::{Value, json};
 use service::Outcomes;

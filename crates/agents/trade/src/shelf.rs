@@ -1,6 +1,6 @@
 //! Settling which variant of a product the shopper wants.
 
-use matching::wanted::{self, Wanted};
+use resolver::wanted::{self, Wanted};
 use protocol::bus::{Command, Offer, Outcome};
 use serde_json::json;
 use service::Outcomes;

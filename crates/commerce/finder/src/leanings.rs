@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
-use matching::wanted;
+use resolver::wanted;
 use regex::Regex;
 use retrieval::Vector;
 use shop::Product;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use matching::wanted;
+use resolver::wanted;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shop::Variant;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use async_trait::async_trait;
-use matching::mention;
+use resolver::mention;
 use shop::{Catalogue, CatalogueChanges, Currency, Product, ShopResult, Variant};
 use sqlx::{FromRow, PgExecutor, types::Json};
 

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use matching::mention;
+use resolver::mention;
 use shop::{Currency, Product, ShopError, ShopResult};
 use sqlx::{PgConnection, types::Json};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp, civil::Date};
-use matching::pick::{self, Found, Mention, Pick, Position};
+use resolver::pick::{self, Found, Mention, Pick, Position};
 use protocol::bus::{Command, Offer, Outcome};
 use service::{Outcomes, Task};
 use shop::{Line, Order, policy::Policy};
