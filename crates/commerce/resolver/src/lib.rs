@@ -3,4 +3,7 @@
 
 pub mod mention;
 pub mod pick;
+mod score;
 pub mod wanted;
+
+pub use score::{Candidate, Resolved, names_something, resolve, resolve_with};
