@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
-use resolver::wanted;
 use regex::Regex;
+use resolver::variants;
 use retrieval::Vector;
 use shop::Product;
 use store::profile::{Fact, Forecast, Kind};
@@ -178,7 +178,7 @@ impl Leanings {
                     .product
                     .variants
                     .iter()
-                    .filter(|variant| wanted::names_any(&fact.subject, &variant.options))
+                    .filter(|variant| variants::names_any(&fact.subject, &variant.options))
                     .peekable();
                 sized.peek().is_some() && sized.all(|variant| !variant.in_stock())
             }

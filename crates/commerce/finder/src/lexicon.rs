@@ -9,9 +9,10 @@ use serde::{Deserialize, de::IntoDeserializer, de::value::Error};
 use text::{Language, Localized, is_han};
 
 const MAX_WORDS: usize = 300;
-const FILES: [&str; 3] = [
+const FILES: [&str; 4] = [
     include_str!("../words/things.txt"),
     include_str!("../words/qualities.txt"),
+    resolver::measures::WORDS,
     include_str!("../words/grammar.txt"),
 ];
 

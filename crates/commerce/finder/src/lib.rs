@@ -11,7 +11,6 @@ mod leanings;
 mod lexicon;
 mod limit;
 mod listing;
-mod quantity;
 mod rank;
 mod shelves;
 #[cfg(test)]

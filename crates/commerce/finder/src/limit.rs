@@ -2,16 +2,12 @@
 
 use std::sync::Arc;
 
-use resolver::wanted;
+use resolver::{measures::Unit, variants};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use shop::Variant;
 
-use crate::{
-    Direction, Listing,
-    lexicon::{Class, class_of},
-    quantity::Unit,
-};
+use crate::{Direction, Listing};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -47,14 +43,6 @@ pub enum Limit {
 }
 
 impl Limit {
-    /// Whether it rules out a brand, a colour or a feature.
-    pub fn is_refusal(&self) -> bool {
-        match self {
-            Self::Without(id) => class_of(id) == Some(Class::Feature),
-            other => matches!(other, Self::NotBrand(_) | Self::NotColour(_)),
-        }
-    }
-
     /// Whether stating this one withdraws `earlier`.
     pub(crate) fn replaces(&self, earlier: &Self) -> bool {
         use Limit::*;
@@ -97,7 +85,7 @@ impl Limit {
                 .iter()
                 .any(|colour| listing.colours[at].contains(colour)),
             Self::NotColour(colour) => !listing.colours[at].contains(colour),
-            Self::Size(size) => wanted::names_any(size, &variant.options),
+            Self::Size(size) => variants::names_any(size, &variant.options),
             Self::Brand(any) => any.iter().any(|brand| listing.is_by(brand)),
             Self::NotBrand(brand) => !listing.is_by(brand),
             Self::Feature(feature) => listing.has(feature),

@@ -1,9 +1,15 @@
-//! Reads a shopper's words against the shop: [`mention`] finds the product, [`pick`] the order or line, and
-//! [`wanted`] the variant and quantity.
+//! Turns a shopper's marked words into things. One scorer, [`resolve`], serves [`products`] and [`orders`], while
+//! [`variants`] weighs options and [`Count`] reads how many.
 
-pub mod mention;
+mod count;
+pub mod measures;
+pub mod orders;
+pub mod payments;
 pub mod pick;
+pub mod products;
 mod score;
+pub mod variants;
 pub mod wanted;
 
+pub use count::Count;
 pub use score::{Candidate, Resolved, names_something, resolve, resolve_with};

@@ -127,7 +127,7 @@ pub trait Catalogue {
     async fn products(&self, ids: &[String]) -> ShopResult<Vec<Product>>;
 
     /// Up to 24 products whose ids or names share words with `clause`, the likeliest first. They
-    /// are candidates for `mention::resolve`.
+    /// are candidates for the resolver.
     async fn products_named(&self, clause: &str) -> ShopResult<Vec<Product>>;
 
     /// The products that these variants belong to, each once.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use async_trait::async_trait;
-use resolver::mention;
+use resolver::products;
 use shop::{Catalogue, CatalogueChanges, Currency, Product, ShopResult, Variant};
 use sqlx::{FromRow, PgExecutor, types::Json};
 
@@ -57,7 +57,7 @@ impl Catalogue for PgShop {
              ) named, lateral (select * from offers where id = product_id limit 1) offer
              order by weight desc, (select sold from products where id = product_id) desc, product_id",
         );
-        let offers = offers.bind(mention::clause_terms(clause));
+        let offers = offers.bind(products::clause_terms(clause));
         let offers = offers.fetch_all(&mut *self.lines.take().await?).await?;
         self.listings.complete(&self.pool, &offers).await
     }

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use resolver::mention;
+use resolver::products;
 use shop::{Currency, Product, ShopError, ShopResult};
 use sqlx::{PgConnection, types::Json};
 
@@ -61,7 +61,7 @@ async fn replace_terms(db: &mut PgConnection, products: &[Product]) -> ShopResul
     let delete = sqlx::query("delete from product_terms where product_id = any($1)");
     delete.bind(&ids).execute(&mut *db).await?;
     let filed = products.iter().flat_map(|product| {
-        let terms = mention::product_terms(product).into_iter();
+        let terms = products::product_terms(product).into_iter();
         terms.map(|term| (term, product.id.as_str()))
     });
     let (terms, ids): (Vec<_>, Vec<_>) = filed.unzip();

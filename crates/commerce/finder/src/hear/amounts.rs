@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{Heard, pattern};
 use crate::Limit;
 use crate::lexicon::{Class, Lexicon};
-use crate::quantity::{Quantity, Unit, quantities};
+use resolver::measures::{Quantity, Unit, quantities};
 
 static SIZE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

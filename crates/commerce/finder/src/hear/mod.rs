@@ -49,8 +49,6 @@ pub struct Heard {
     pub names: Vec<String>,
     /// Unknown words, and kinds, that tell what the product is for.
     pub asides: Vec<String>,
-    /// A number with no unit, which after a budget is another.
-    pub number: Option<String>,
     /// It asks for "something".
     pub vague: bool,
     pub wants_others: bool,
@@ -62,13 +60,47 @@ pub struct Heard {
 }
 
 impl Heard {
-    /// Whether it gives no kind, name, need, limit or direction.
-    pub fn is_bare(&self) -> bool {
-        self.kinds.is_empty()
-            && self.names.is_empty()
-            && self.needs.is_empty()
-            && self.limits.is_empty()
-            && self.directions.is_empty()
+    /// Takes what is sought from the words that the reader marked as that. Other goods in the message only tell of it.
+    pub fn seek(&mut self, items: impl Iterator<Item = Self>) {
+        let (mut kinds, mut names) = (Vec::new(), Vec::new());
+        for item in items.filter(|item| !item.vague) {
+            kinds.extend(item.kinds);
+            names.extend(item.names);
+        }
+        if kinds.is_empty() && (names.is_empty() || self.kinds.is_empty()) {
+            return;
+        }
+        let is_within = |(own, said): &(Arc<str>, String)| {
+            kinds.iter().any(|(kind, marked)| {
+                with_wider(own).contains(kind) || said.contains(marked.as_str())
+            })
+        };
+        // A mark may be cut short, so a narrower kind in the message stands.
+        if kinds.len() != 1 || self.kinds.is_empty() || !self.kinds.iter().all(is_within) {
+            let others = std::mem::replace(&mut self.kinds, kinds);
+            let others = others
+                .into_iter()
+                .filter(|other| !self.kinds.contains(other));
+            self.asides.extend(others.map(|(kind, _)| kind.to_string()));
+        }
+        let story = std::mem::replace(&mut self.names, names);
+        self.asides
+            .extend(story.into_iter().filter(|word| !self.names.contains(word)));
+        self.in_passing = false;
+    }
+
+    /// Adds the limits of what the reader marked as ruled out.
+    pub fn refuse(&mut self, refused: Vec<Self>) {
+        for limit in refused
+            .into_iter()
+            .filter_map(|heard| heard.limits.into_iter().next())
+        {
+            let is_sought = matches!(&limit, Limit::Without(id) if self.kinds.iter().any(|(kind, _)| with_wider(kind).contains(id)));
+            if !is_sought {
+                self.limits.retain(|earlier| !limit.replaces(earlier));
+                self.limits.push(limit);
+            }
+        }
     }
 
     /// What a request says by itself. The `whole` message, with its background, fills in the kind or the purpose.
@@ -262,9 +294,6 @@ impl Heard {
                 self.asides.push(word.said.into())
             }
             (Class::Unknown, false) if is_wordy(word.said) => self.names.push(word.said.into()),
-            (Class::Unknown, false) if word.said.len() > 1 && word.said.parse::<u32>().is_ok() => {
-                self.number = Some(word.said.into())
-            }
             _ => {}
         }
     }

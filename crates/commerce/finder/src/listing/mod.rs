@@ -14,7 +14,7 @@ use self::reading::{
     colours, distinct, goods, kinds_named, qualities, read, spaced, specifications, widened,
 };
 use crate::lexicon::class_of;
-use crate::quantity::Quantity;
+use resolver::measures::Quantity;
 
 const MAX_DESCRIPTION_CHARS: usize = 600;
 

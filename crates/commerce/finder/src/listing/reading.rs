@@ -7,7 +7,7 @@ use text::{Localized, normalize};
 
 use super::{Ids, Specification};
 use crate::lexicon::{Class, Term, key, terms, with_wider};
-use crate::quantity::quantities;
+use resolver::measures::quantities;
 
 const DENIALS: &[&str] = &[
     "no",

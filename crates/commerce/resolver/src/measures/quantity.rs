@@ -38,12 +38,14 @@ const UNITS: &[(&str, Unit, f32)] = &[
     ("litres litre liters liter l 升", Unit::Litre, 1.0),
     ("ml 毫升", Unit::Litre, 0.001),
     ("inches inch in \" 英寸 寸", Unit::Millimetre, 25.4),
+    ("feet foot ft 英尺", Unit::Millimetre, 304.8),
     ("cm 厘米", Unit::Millimetre, 10.0),
     ("mm 毫米", Unit::Millimetre, 1.0),
     ("gb", Unit::Gigabyte, 1.0),
     ("tb", Unit::Gigabyte, 1024.0),
     ("mah 毫安时 毫安", Unit::MilliampHour, 1.0),
     ("watts watt w 瓦", Unit::Watt, 1.0),
+    ("kw", Unit::Watt, 1000.0),
     ("hz 赫兹", Unit::Hertz, 1.0),
     ("db 分贝", Unit::Decibel, 1.0),
     ("lumens lm 流明", Unit::Lumen, 1.0),
@@ -52,18 +54,18 @@ const UNITS: &[(&str, Unit, f32)] = &[
 ];
 
 static QUANTITY: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"([0-9]*\.?[0-9]+|[一二两三四五六七八九十百千万半]+?)[ -]?([a-z]+|\x22|个?小时|[千毫厘英公分][克斤升米寸钟贝]|毫安时?|赫兹|流明|[克斤天升寸瓦])";
+    let pattern = r"([0-9]*\.?[0-9]+|[一二两三四五六七八九十百千万半]+?)[ -]?([a-z]+|\x22|个?小时|[千毫厘英公分][克斤升米寸尺钟贝]|毫安时?|赫兹|流明|[克斤天升寸瓦])";
     Regex::new(pattern).expect("a valid pattern")
 });
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Quantity {
-    pub(crate) unit: Unit,
-    pub(crate) value: f32,
+pub struct Quantity {
+    pub unit: Unit,
+    pub value: f32,
 }
 
 /// The quantities of a normalised text, and where each stands.
-pub(crate) fn quantities(text: &str) -> impl Iterator<Item = (Quantity, Range<usize>)> {
+pub fn quantities(text: &str) -> impl Iterator<Item = (Quantity, Range<usize>)> {
     QUANTITY.captures_iter(text).filter_map(|found| {
         let names = |names: &str| names.split(' ').any(|name| name == &found[2]);
         let &(_, unit, scale) = UNITS.iter().find(|unit| names(unit.0))?;
