@@ -3,22 +3,55 @@
 mod research;
 
 use llm::Tier;
-use protocol::bus::Outcome;
-use service::{AgentError, Task};
+use protocol::bus::{Command, Outcome};
+use service::{AgentError, Outcomes, Task};
 use text::context;
 use tools::slots;
 
-use crate::{Certainty, Found, agent::Consult, asking::Asking};
+use crate::{
+    Certainty, Found,
+    agent::{Consult, without_items},
+    asking::Asking,
+};
 
 pub async fn act(agent: &Consult, task: &Task) -> Result<Outcome, AgentError> {
-    agent.policy(task).await
+    let outcome = match task.slot(slots::DETAIL) {
+        Some(detail @ ("service" | "stray" | slots::UNSOLD)) => {
+            agent.unless_documented(task, detail).await
+        }
+        _ => agent.policy(task).await,
+    };
+    outcome.map(without_items)
 }
 
 impl Consult {
+    /// What no flow does, what no shop does and what this one does not sell may all be in the shop's own FAQ.
+    async fn unless_documented(&self, task: &Task, detail: &str) -> Result<Outcome, AgentError> {
+        if let Some(outcome) = self.answer_if_sure(task, &Asking::new(&task.text)).await? {
+            return Ok(outcome.keep(slots::DETAIL, ""));
+        }
+        if detail == slots::UNSOLD {
+            let search = Command {
+                slots: task.slots.clone(),
+                ..Command::start("product.find")
+            };
+            return Ok(Outcome::done("").then(search.with_text(&task.text)));
+        }
+        let text = task.say(&self.texts, &format!("policy.{detail}"), context!())?;
+        let outcome = Outcome {
+            unhelpful: true,
+            ..Outcome::done(text)
+        };
+        match detail {
+            "service" => self.offer_a_person(task, outcome),
+            _ => Ok(outcome),
+        }
+    }
+
     async fn policy(&self, task: &Task) -> Result<Outcome, AgentError> {
-        let asking = Asking::within(task, &task.text);
-        let found = self.search_handbook(task, &asking).await?;
-        let points_back = task.slot(slots::POINTS).is_some() && !found.on_topic;
+        let found = self.search_handbook(task, &Asking::new(&task.text)).await?;
+        let points_back =
+            matches!(task.slot(slots::DETAIL), Some("terms" | "more")) && !found.on_topic;
         if (points_back || found.certainty == Certainty::Unrelated)
             && !task.has_model(Tier::Small)
             && let Some(near) = self.search_within_the_errand(task).await?
@@ -27,7 +60,7 @@ impl Consult {
         }
         // The documents are in memory, so their answer stands even when the catalogue is out of reach.
         if found.certainty != Certainty::Answers
-            && let Ok(Some(outcome)) = self.answer_from_a_listing(task, &asking).await
+            && let Ok(Some(outcome)) = self.answer_from_a_listing(task, None).await
         {
             return Ok(outcome);
         }

@@ -42,10 +42,7 @@ impl Consult {
             };
             let outcome = match step.tool {
                 Choice::Handbook => self.closest_rule(task, &step.query).await?,
-                Choice::Listing => {
-                    self.answer_from_a_listing(task, &Asking::new(&step.query))
-                        .await?
-                }
+                Choice::Listing => self.answer_from_a_listing(task, Some(&step.query)).await?,
                 Choice::None => break,
             };
             if outcome.is_some() {

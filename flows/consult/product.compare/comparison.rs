@@ -1,21 +1,15 @@
 //! Two to four products side by side: what was asked about first, then what differs.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use resolver::{measures::amounts, variants};
 use retrieval::keywords;
 use serde::Serialize;
 use shop::{Currency, Money, Product};
-use text::{Language, Localized, normalize};
+use text::{Language, Localized};
 
 use crate::topics::Topics;
 
 pub(crate) const MAX_PRODUCTS: usize = 4;
 const MAX_ROWS: usize = 16;
-
-static QUANTITY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^([^0-9]*)([0-9][0-9,]*(?:\.[0-9]+)?)([^0-9]*)$").expect("the pattern is valid")
-});
 
 #[derive(Debug, PartialEq, Serialize)]
 pub(crate) struct Row {
@@ -76,7 +70,7 @@ fn specifications(product: &Product, language: Language) -> Vec<(&str, String)> 
         .attributes
         .iter()
         .map(|a| (a.name.get(language), a.value.get(language).to_owned()));
-    let options = resolver::wanted::axes(product).into_iter().map(|axis| {
+    let options = variants::axes(product).into_iter().map(|axis| {
         let values: Vec<_> = axis
             .iter()
             .map(|option| option.value.get(language))
@@ -87,21 +81,20 @@ fn specifications(product: &Product, language: Language) -> Vec<(&str, String)> 
 }
 
 fn extremes(cells: &[Option<String>]) -> Option<(usize, usize)> {
-    let quantity = |cell: &Option<String>| {
-        let cell = normalize(cell.as_ref()?);
-        let (_, [before, number, after]) = QUANTITY.captures(&cell)?.extract();
-        Some((
-            number.replace(',', "").parse::<f64>().ok()?,
-            format!("{before}|{}", after.trim()),
+    // An option's several values have no one amount.
+    let value = |cell: &Option<String>| {
+        Some(Localized::new(
+            "",
+            cell.as_ref().filter(|cell| !cell.contains('/'))?,
         ))
     };
-    let quantities: Vec<_> = cells.iter().map(quantity).collect::<Option<_>>()?;
+    let values: Vec<_> = cells.iter().map(value).collect::<Option<_>>()?;
+    let amounts = amounts(&values)?;
     let mut order: Vec<usize> = (0..cells.len()).collect();
-    order.sort_by(|&a, &b| quantities[a].0.total_cmp(&quantities[b].0));
-    let one_unit = quantities.iter().all(|(_, unit)| *unit == quantities[0].1);
-    let differ = |pair: &[usize; 2]| quantities[pair[0]].0 < quantities[pair[1]].0;
+    order.sort_by(|&a, &b| amounts[a].total_cmp(&amounts[b]));
+    let differ = |pair: &[usize; 2]| amounts[pair[0]] < amounts[pair[1]];
     let (low, high) = (order.first_chunk()?, order.last_chunk()?);
-    (one_unit && differ(low) && differ(high)).then_some((low[0], high[1]))
+    (differ(low) && differ(high)).then_some((low[0], high[1]))
 }
 
 #[cfg(test)]
@@ -141,7 +134,7 @@ mod tests {
         let expected = [
             ("Weight", Some((0, 1))),
             ("Price", Some((1, 0))),
-            ("Power", None),
+            ("Power", Some((1, 0))),
             ("Cord", None),
             ("Lid", None),
         ];

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use finder::{Ask, Limit, Listing, Wish};
-use resolver::mention::{self, Meant, Seen};
-use protocol::bus::Outcome;
+use finder::{Ask, Finding, Heard, Limit, Listing, Wish};
+use protocol::bus::{Command, Outcome};
+use resolver::{measures::Degree, products::Seen};
 use retrieval::Query;
 use service::{AgentError, Outcomes, Task};
 use shop::{Currency, Money, Product};
-use tools::{memory, slots};
+use tools::{
+    memory, products,
+    slots::{self, Mention},
+};
 
 use crate::{
     Recommend,
@@ -28,24 +31,34 @@ impl Recommend {
         let Some(currency) = self.gate.call::<ShopCurrency>(task, ()).await? else {
             return Ok(Outcome::done(task.say(&self.texts, "no_catalogue", ())?));
         };
-        let (wish, avoid) = (
-            self.wish(task, currency),
-            task.recall_json::<Vec<String>>(memory::AVOID),
-        );
+        let shown = self.listings(&task.recall_json::<Vec<String>>(memory::SHOWN));
+        let mut avoid: Vec<String> = task.recall_json(memory::AVOID);
         let avoided = self.listings(&avoid);
-        let found = self
-            .gate
-            .call::<FindProducts>(
-                task,
-                ProductSearch {
-                    wish: wish.clone(),
-                    avoid,
-                    // A wish that has shown nothing yet is this message alone.
-                    vector: (wish.seen.is_empty() && !task.vector.is_empty())
-                        .then(|| task.vector.clone()),
-                },
-            )
-            .await?;
+        let mut refused = Vec::new();
+        for item in slots::mentions(task, slots::NOT_ITEMS) {
+            // "Not the second" rules out a product, and "no leather" a quality.
+            match self.pointed_at(&item, &shown, &[]) {
+                Some(listing) if self.shelves.hear(&item.words).limits.is_empty() => {
+                    avoid.push(listing.product.id.clone())
+                }
+                _ => refused.push(self.shelves.hear(&format!("without {}", item.words))),
+            }
+        }
+        let wish = self.wish(task, currency, &shown, refused);
+        let search = ProductSearch {
+            wish: wish.clone(),
+            avoid,
+        };
+        let found = self.gate.call::<FindProducts>(task, search).await?;
+        let detail = task.slot(slots::DETAIL);
+        if matches!(found.finding, Finding::NotSold) && detail == Some("search") {
+            let ask = Command {
+                slots: task.slots.clone(),
+                ..Command::start("policy.ask")
+            };
+            return Ok(Outcome::done("")
+                .then(ask.with(slots::DETAIL, slots::UNSOLD).with_text(&task.text)));
+        }
         let replier = Replier {
             task,
             texts: &self.texts,
@@ -57,7 +70,13 @@ impl Recommend {
         remember(self.advisor.lead(task, PROMPT, outcome).await, wish)
     }
 
-    fn wish(&self, task: &Task, currency: Currency) -> Wish {
+    fn wish(
+        &self,
+        task: &Task,
+        currency: Currency,
+        shown: &[Arc<Listing>],
+        refused: Vec<Heard>,
+    ) -> Wish {
         let mut earlier: Wish = task.recall_json(memory::SEARCH);
         if let Some(dropped) = task.slot(DROP).and_then(|at| at.parse::<usize>().ok()) {
             if dropped < earlier.limits.len() {
@@ -66,89 +85,89 @@ impl Recommend {
             earlier.unseen_only = false;
             return earlier;
         }
-        let plain = text::normalize(&task.text);
-        let says_similar = ["similar", "类似", "相似"]
-            .iter()
-            .any(|word| plain.contains(word));
         let ask = match task.slot(slots::DETAIL) {
             Some("refine") => Ask::Refine,
             Some("similar") => Ask::Similar,
-            _ if says_similar => Ask::Similar,
             _ => Ask::Search,
         };
-        // Another agent that passes on a thing it could not find gives no detail.
-        let passed_on = task
-            .slot(slots::THING)
-            .filter(|_| task.slot(slots::DETAIL).is_none());
-        let text = task.slot(KIND).or(passed_on).unwrap_or(&task.text);
-        let shown = self.listings(&task.recall_json::<Vec<String>>(memory::SHOWN));
-        let (meant, text) = self.meant(task, ask, text, &shown);
-        let mut heard = self.shelves.hear(&text);
-        if let Some(core) = slots::core(task).filter(|_| text == task.text) {
-            heard = self.shelves.hear(&core).against(heard);
-        }
-        let unwanted = self
-            .shelves
-            .hear(task.slot(slots::UNWANTED).unwrap_or_default());
-        heard
-            .limits
-            .extend(unwanted.limits.into_iter().filter(Limit::is_refusal));
+        let mut items = slots::mentions(task, slots::ITEMS);
+        let model = items
+            .iter()
+            .enumerate()
+            .find_map(|(at, item)| Some((at, self.model(task, ask, item, shown)?)));
+        let mut heard = match (task.slot(KIND), &model) {
+            (Some(kind), _) => self.shelves.hear(kind),
+            (_, Some((at, _))) => self
+                .shelves
+                .hear(&products::rest(task, [&items.remove(*at)])),
+            _ => match slots::core(task) {
+                Some(core) => self
+                    .shelves
+                    .hear(&core)
+                    .against(self.shelves.hear(&task.text)),
+                None => self.shelves.hear(&task.text),
+            },
+        };
+        heard.seek(items.iter().map(|item| self.shelves.hear(&item.words)));
+        heard.refuse(refused);
         let amount = |slot| Some(Money::parse(task.slot(slot)?, currency).ok()?.minor);
         let (min, max) = (amount(slots::BUDGET_MIN), amount(slots::BUDGET_MAX));
-        let has_budget = earlier
-            .limits
-            .iter()
-            .any(|limit| matches!(limit, Limit::Budget { .. }));
-        let another = heard
-            .number
-            .as_ref()
-            .filter(|_| has_budget && min.is_none() && heard.is_bare());
-        let max = max.or_else(|| Some(Money::parse(another?, currency).ok()?.minor));
         if min.is_some() || max.is_some() {
             heard.limits.push(Limit::Budget { min, max });
         }
-        earlier.after(heard, ask, &shown, meant.as_ref())
+        let focus = task.slot(slots::PRODUCT).or(task.recall(memory::FOCUS));
+        let meant = model
+            .map(|(_, listing)| listing)
+            .or_else(|| self.shelves.index.get(focus?));
+        earlier.after(heard, ask, shown, meant.as_ref())
     }
 
-    /// The product that the message compares with, and the message without the words that named it.
-    fn meant(
+    /// The product that `item` names, if the results are to be like it or to beat it: "lighter than the second".
+    fn model(
         &self,
         task: &Task,
         ask: Ask,
-        text: &str,
+        item: &Mention,
         shown: &[Arc<Listing>],
-    ) -> (Option<Arc<Listing>>, String) {
-        let index = &self.shelves.index;
+    ) -> Option<Arc<Listing>> {
+        match ask {
+            Ask::Similar => {
+                let named = self.shelves.index.search(
+                    &Query::new(&item.words, None),
+                    NAMED_CANDIDATES,
+                    |_| true,
+                );
+                let named: Vec<_> = named.into_iter().map(|hit| hit.document).collect();
+                self.pointed_at(item, shown, &named)
+            }
+            Ask::Refine if Degree::read(&products::rest(task, [item])).is_some() => {
+                self.pointed_at(item, shown, &[])
+            }
+            _ => None,
+        }
+    }
+
+    fn pointed_at(
+        &self,
+        item: &Mention,
+        shown: &[Arc<Listing>],
+        named: &[Arc<Listing>],
+    ) -> Option<Arc<Listing>> {
         let products = |listings: &[Arc<Listing>]| -> Vec<Product> {
             listings
                 .iter()
                 .map(|listing| listing.product.clone())
                 .collect()
         };
-        let focus = task
-            .slot(slots::PRODUCT)
-            .or(task.recall(memory::FOCUS))
-            .and_then(|id| index.get(id));
-        let plain = text::normalize(text).replace("比较", "");
-        let compares = text::words(&plain).any(|word| matches!(word, "than" | "比"));
-        if ask != Ask::Similar && !(ask == Ask::Refine && compares) {
-            return (focus, text.into());
-        }
-        let named = index.search(&Query::new(text, None), NAMED_CANDIDATES, |_| true);
-        let named: Vec<Product> = named
-            .iter()
-            .map(|hit| hit.document.product.clone())
-            .collect();
         let seen = Seen {
-            focus: focus.as_ref().map(|focus| &focus.product),
             shown: &products(shown),
-            bought: &[],
-            named: &named,
+            named: &products(named),
+            ..Seen::default()
         };
-        match mention::resolve(text, &seen) {
-            (Meant::Named(product), rest) => (index.get(&product.id), rest),
-            _ => (focus.clone(), text.into()),
-        }
+        let index = &self.shelves.index;
+        index
+            .get(&item.id)
+            .or_else(|| index.get(&seen.find(&item.words).one()?.id))
     }
 
     fn listings(&self, ids: &[String]) -> Vec<Arc<Listing>> {
@@ -174,9 +193,10 @@ fn remember(mut outcome: Outcome, mut wish: Wish) -> Result<Outcome, AgentError>
     for slot in [
         KIND,
         DROP,
-        slots::THING,
+        slots::ITEMS,
+        slots::NOT_ITEMS,
+        slots::BACKGROUND,
         slots::PRODUCT,
-        slots::UNWANTED,
         slots::BUDGET_MIN,
         slots::BUDGET_MAX,
     ] {

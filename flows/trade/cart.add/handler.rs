@@ -1,305 +1,313 @@
 //! Putting things in the cart.
 
-use resolver::{
-    mention::{self, Meant, Seen},
-    pick::Pick,
-    wanted::{self, Count},
-};
 use protocol::bus::{Command, Outcome};
+use resolver::{
+    Count,
+    pick::Pick,
+    products::{Meant, Seen},
+    variants,
+};
 use serde_json::json;
 use service::Outcomes;
-use shop::{CartEdit, CartLine, Currency, Item, Money, Product};
-use text::pattern;
+use shop::{Attribute, Cart, CartEdit, CartLine, Currency, Item, Money, Product};
 use tools::{
-    memory, slots,
+    memory, products,
+    slots::{self, Mention},
     trade::{EditCart, FindGoods, GoodsQuery, ViewCart},
     which,
 };
 
 use crate::{
+    basket::{self, finish},
     cart,
     errand::{Errand, Step},
     orders,
-    shelf::{OPTIONS, Shelf},
+    shelf::Shelf,
 };
 
-/// Other products named in the same breath. Each line has an id, a tab, and the words about that product.
-const FOLLOWING: &str = "following";
-/// The quantity asked for, kept while the variant is settled.
-const COUNT: &str = "count";
-
 pub async fn act(errand: &Errand<'_>) -> Step {
-    let bought = bought_before(errand).await?;
-    let (currency, mut products) = products_meant(errand, bought.as_ref()).await?;
-    if products.len() > 1 {
-        return Ok(then_add(
-            Outcome::done(""),
-            &each_with_its_words(&errand.text, &products),
-        ));
-    }
-    let product = products.remove(0);
-    let following = errand.slot(FOLLOWING).unwrap_or_default();
-    // An answer such as "42" is a size or a place in a list, so only the request gives a quantity.
-    let request = errand
-        .messages()
-        .rev()
-        .nth(usize::from(!errand.asked.is_empty()));
-    let core = slots::core(errand).filter(|_| errand.asked.is_empty());
-    let counted = core
-        .as_deref()
-        .or(request)
-        .and_then(|request| wanted::count(request, &product));
-    let kept = errand.slot(COUNT).filter(|_| !errand.asked.is_empty());
-    let kept = kept.and_then(|count| count.parse().ok());
-    let quantity = kept.or(counted.map(Count::number)).unwrap_or(1).max(1);
-
-    let shelf = Shelf {
-        errand,
-        product: &product,
-        currency,
-    };
-    // More of what is in the cart already needs no question.
-    let in_cart = errand
-        .call::<ViewCart>(())
-        .await?
-        .bill
-        .lines
-        .into_iter()
-        .map(|line| line.item);
-    let in_cart = in_cart.rev().find(|item| item.product_id == product.id);
-    let (variant, other_colours) = match shelf.choose(bought.as_ref().or(in_cart.as_ref()))? {
-        Ok(chosen) => chosen,
-        Err(question) => {
-            let asked = question
-                .keep(slots::PRODUCT, &product.id)
-                .keep(COUNT, quantity.to_string())
-                .keep(FOLLOWING, following);
-            return Ok(asked.remember(memory::FOCUS, &product.id));
-        }
-    };
-    let line = CartLine {
-        variant_id: variant.id.clone(),
-        quantity,
-    };
-    // "I'll take two" of what was just added is two in all.
-    let in_all = matches!(counted, Some(Count::Exactly(2..)))
-        && in_cart.is_some_and(|item| item.variant_id == variant.id);
-    let edit = if in_all {
-        CartEdit::Set(line)
+    let held = basket::following(errand);
+    let is_answer = !held.is_empty();
+    let mut items = if is_answer {
+        held
     } else {
-        CartEdit::Add(line)
+        products::requested(errand)
     };
-    let cart = errand.call::<EditCart>(vec![edit]).await?;
-    let name = errand.name(&Item::new(&product, variant));
-    let values = json!({"name": name, "quantity": quantity, "others": other_colours});
-    let text = errand.tell(if in_all { "cart.set" } else { "cart.added" }, values)?;
-    let outcome = if following.is_empty() {
-        cart::report(errand, text, &cart, false)?
-    } else {
-        let added =
-            Outcome::done(text).show(|reply| reply.cart = Some(cart::card(errand, &cart.bill)));
-        then_add(added, following)
-    };
-    Ok(outcome
-        .keep(FOLLOWING, "")
-        .keep(slots::VARIANT, "")
-        .keep(OPTIONS, "")
-        .remember(memory::FOCUS, &product.id))
-}
-
-/// The value of [`FOLLOWING`]. In "two blue mats and a grey bottle", each count and colour has its own product.
-fn each_with_its_words(text: &str, products: &[Product]) -> String {
-    let text = text.replace('\n', " ");
-    let mut pieces = pieces(&text);
-    if pieces.len() != products.len() || pattern!(r"(?i)[都各]|\b(both|each)\b").is_match(&text) {
-        let shared = pattern!(r"(?i)(?:都|各|\b(?:both|each)\b).*").find(&text);
-        pieces = vec![shared.map_or("", |shared| shared.as_str()); products.len()];
-    }
-    let lines = products.iter().zip(pieces);
-    let lines = lines.map(|(product, words)| format!("{}\t{words}\n", product.id));
-    lines.collect()
-}
-
-fn then_add(outcome: Outcome, following: &str) -> Outcome {
-    let (next, rest) = following.split_once('\n').unwrap_or((following, ""));
-    let (id, words) = next.split_once('\t').unwrap_or((next, ""));
-    let add = Command::start("cart.add").with(slots::PRODUCT, id);
-    outcome.then(add.with(FOLLOWING, rest).with_text(words))
-}
-
-/// The earlier purchase to repeat, when that is what the shopper asks for.
-async fn bought_before(errand: &Errand<'_>) -> Step<Option<Item>> {
-    let past = pattern!(
-        r"(?i)上次|上回|之前|以前|买过|回购|last (time|order)|before|bought|ordered|re-?order|previous"
-    );
-    let last_time = pattern!(r"(?i)上次|上回|last (time|order)");
-    let words = errand.words();
-    let again = errand.slot(slots::DETAIL) == Some("again")
-        || pattern!(r"(?:上次|上回|之前|以前)买[的过].*再").is_match(&words);
-    let named = errand
-        .slot(slots::THING)
-        .or(errand.slot(slots::ORDER))
-        .is_some();
-    // A bare "one more" is about the product under discussion.
-    let means_focus = errand.recall(memory::FOCUS).is_some() && !named && !past.is_match(&words);
-    if errand.guest || !again || means_focus || errand.slot(slots::PRODUCT).is_some() {
-        return Ok(None);
-    }
-    let orders = orders::list(errand).await?;
-    match which::line(errand, &errand.agent.policy, &orders, |_, _| true) {
-        Pick::One(found) => Ok(Some(found.line.item.clone())),
-        Pick::Several(found)
-            if last_time.is_match(&words) && found[0].order.sale.lines.len() == 1 =>
-        {
-            Ok(Some(found[0].line.item.clone()))
-        }
-        Pick::Several(found) => {
-            let offers = which::offers(&found, errand);
-            errand.ask_first("cart.which_again", json!({}), slots::ORDER, offers)
-        }
-        _ => Ok(None),
-    }
-}
-
-/// At least one product, or else a question or a search.
-async fn products_meant(
-    errand: &Errand<'_>,
-    bought: Option<&Item>,
-) -> Step<(Currency, Vec<Product>)> {
-    let given = errand
-        .slot(slots::PRODUCT)
-        .or(bought.map(|item| item.product_id.as_str()));
+    let bought = bought_before(errand, &mut items, is_answer).await?;
     let (shown, focus): (Vec<String>, _) = (
         errand.recall_json(memory::SHOWN),
         errand.recall(memory::FOCUS),
     );
-    let query = match given {
-        Some(id) => GoodsQuery {
-            ids: vec![id.into()],
-            clause: String::new(),
-        },
-        None => {
-            let ids = shown
-                .iter()
-                .cloned()
-                .chain(focus.map(String::from))
-                .collect();
-            GoodsQuery {
-                ids,
-                clause: errand.words(),
-            }
-        }
+    let given = items
+        .iter()
+        .map(|item| &*item.id)
+        .chain(focus)
+        .chain(errand.slot(slots::PRODUCT));
+    let query = GoodsQuery {
+        ids: shown
+            .iter()
+            .map(String::as_str)
+            .chain(given)
+            .filter(|id| !id.is_empty())
+            .map(String::from)
+            .collect(),
+        clause: format!(
+            "{} {}",
+            products::clause(errand, &items),
+            basket::answer(errand)
+        ),
     };
     let goods = errand.call::<FindGoods>(query).await?;
-    let Some(currency) = goods
-        .currency
-        .filter(|_| given.is_none() || !goods.by_id.is_empty())
-    else {
-        return Err(errand.done("refused.no_such_product", json!({}))?.into());
+    let Some(currency) = goods.currency else {
+        return errand.done("refused.no_such_product", json!({}));
     };
-    if given.is_some() {
-        return Ok((currency, goods.by_id));
-    }
-    let listed = goods
-        .by_id
-        .iter()
-        .take_while(|product| shown.contains(&product.id))
-        .count();
+    let by_id = |id: &str| goods.by_id.iter().find(|product| product.id == id);
     let seen = Seen {
-        focus: goods
-            .by_id
+        focus: focus.and_then(by_id),
+        shown: &shown
             .iter()
-            .find(|product| Some(product.id.as_str()) == focus),
-        shown: &goods.by_id[..listed],
-        named: &goods.named,
+            .filter_map(|id| by_id(id).cloned())
+            .collect::<Vec<_>>(),
+        named: &[&goods.by_id[..], &goods.named].concat(),
         bought: &[],
     };
-    if let Some(all) = each_named(&errand.text, &seen) {
-        return Ok((currency, all));
+    if is_answer && errand.asked == slots::PRODUCT {
+        take_the_answer(errand, &seen, &mut items[0]);
     }
-    // An answer that names no product leaves the request to name it.
-    let clause = if is_named(&errand.text, &seen) {
-        errand.text.clone()
-    } else {
-        errand.words()
-    };
-    let names_a_thing = errand.thing().is_some() && errand.slot(slots::POINTS).is_none();
-    let meant = match (
-        mention::resolve(&clause, &seen).0,
-        mention::resolve_all(&clause, &seen).0.pop(),
-    ) {
-        (Meant::Named(product), _) => Meant::Named(product),
-        (_, Some(named)) if names_a_thing => named,
-        (meant, _) => meant,
-    };
-    let question = match meant {
-        Meant::Named(product) => return Ok((currency, vec![product.clone()])),
-        Meant::Implied(product) if !names_a_thing => return Ok((currency, vec![product.clone()])),
-        Meant::Several(products) if !names_a_thing || is_named(&clause, &seen) => {
-            let mut closest = mention::closest(&errand.text, &products);
-            let has_the_options = |product: &&Product| {
-                let mut variants = product.variants.iter();
-                variants.any(|variant| wanted::names_any(&errand.text, &variant.options))
-            };
-            if closest.iter().any(has_the_options) {
-                closest.retain(has_the_options);
-            }
-            match closest[..] {
-                [only] => return Ok((currency, vec![only.clone()])),
-                ref several => which_product(errand, several, currency)?,
-            }
-        }
-        Meant::Unknown if !names_a_thing => {
-            errand.ask("cart.what", json!({}), slots::PRODUCT, Vec::new())?
-        }
-        _ => {
-            let thing = errand.thing().unwrap_or_default();
-            let search = Command::start("product.find").with(slots::THING, thing);
-            Outcome::done("").then(search.with_text(&errand.text))
-        }
-    };
-    Err(question.into())
-}
+    let (mut items, meant) = settle(errand, items, &seen);
 
-fn is_named(text: &str, seen: &Seen<'_>) -> bool {
-    !mention::resolve_all(text, seen).0.is_empty()
-}
-
-/// The products of "the first and the third".
-fn each_named(text: &str, seen: &Seen<'_>) -> Option<Vec<Product>> {
-    let all_named = |meant: Vec<Meant>| {
-        let named = meant.into_iter().map(|meant| match meant {
-            Meant::Named(product) => Some(product.clone()),
-            _ => None,
-        });
-        let mut products: Vec<Product> = named.collect::<Option<_>>()?;
-        products.dedup_by(|one, other| one.id == other.id);
-        (products.len() > 1).then_some(products)
-    };
-    let pieces = pieces(text);
-    if pieces.len() < 2 && !text.contains('都') {
-        return None;
+    let mut cart = errand.call::<ViewCart>(()).await?;
+    let (mut told, mut added, mut last) = (Vec::new(), None, Outcome::done(""));
+    for meant in meant {
+        let adding = Adding {
+            errand,
+            currency,
+            item: &items[0],
+            bought: &bought,
+        };
+        match adding.add(&meant, &cart).await {
+            Ok((text, after)) => {
+                told.push(text);
+                (cart, added) = (after, meant.one());
+            }
+            Err(stop) => {
+                let outcome = errand.conclude(Err(stop))?;
+                if basket::is_question(&outcome) {
+                    let asked = basket::hold(outcome, &items);
+                    let asked = asked
+                        .remember(memory::FOCUS, meant.one().map_or("", |product| &product.id));
+                    return Ok(finish(&told, asked));
+                }
+                told.extend(outcome.reply.clone().map(|reply| reply.text));
+                last = Outcome {
+                    reply: None,
+                    ..outcome
+                };
+            }
+        }
+        items.remove(0);
     }
-    let by_piece = pieces.iter().map(|piece| mention::resolve(piece, seen).0);
-    all_named(mention::resolve_all(text, seen).0).or_else(|| all_named(by_piece.collect()))
+    if let Some(product) = added {
+        let report = cart::report(errand, String::new(), &cart, false)?;
+        last = Outcome {
+            commands: last.commands,
+            ..report
+        }
+        .remember(memory::FOCUS, &product.id);
+    }
+    Ok(finish(&told, last)
+        .keep(slots::ORDER, "")
+        .keep(slots::WHICH_ORDER, "")
+        .keep(slots::DETAIL, ""))
 }
 
-fn pieces(text: &str) -> Vec<&str> {
-    pattern!(r"(?i)[和跟、&]|还有|\band\b")
-        .split(text)
-        .collect()
+fn take_the_answer(errand: &Errand<'_>, seen: &Seen<'_>, item: &mut Mention) {
+    let given = products::requested(errand).swap_remove(0).id;
+    let words = basket::answer(errand);
+    let product = seen
+        .by_id(&given)
+        .or_else(|| seen.find_loosely(&words).one());
+    match product {
+        Some(product) => {
+            item.id = product.id.clone();
+            item.wanted.extend(variants::within(product, &words));
+        }
+        None if item.words.is_empty() || errand.slot(slots::ITEMS).is_some() => item.words = words,
+        None => {}
+    }
 }
 
-fn which_product(errand: &Errand<'_>, products: &[&Product], currency: Currency) -> Step {
-    let offer = |product: &&Product| {
-        let price = errand.price(Money::new(product.cheapest()?.price, currency));
-        let label = format!("{} {price}", product.title.get(errand.language()));
-        Some(Command::fill(slots::PRODUCT, &product.id).offered_as(label))
-    };
-    let offers = products
+/// Gives each item its product's id where that is clear, since a question about another changes the list in view.
+fn settle<'a>(
+    errand: &Errand<'_>,
+    items: Vec<Mention>,
+    seen: &Seen<'a>,
+) -> (Vec<Mention>, Vec<Meant<'a>>) {
+    let mut settled = Vec::new();
+    for (mut item, mut meant) in products::meant(errand, items, seen) {
+        if let Meant::Several(few) = &meant {
+            let is_listed =
+                |product: &&Product| seen.shown.iter().any(|shown| shown.id == product.id);
+            if errand.slot(slots::ALL).is_some() && few.iter().all(is_listed) {
+                let each = few.iter().map(|&product| {
+                    (
+                        Mention {
+                            id: product.id.clone(),
+                            ..item.clone()
+                        },
+                        Meant::One(product),
+                    )
+                });
+                settled.extend(each);
+                continue;
+            }
+            // An option may tell the products apart: "the memory foam".
+            let few: Vec<Product> = few.iter().map(|&product| product.clone()).collect();
+            let told_apart = Seen {
+                shown: &few,
+                ..Seen::default()
+            }
+            .find(&item.wanted.join(" "))
+            .one();
+            meant = told_apart
+                .and_then(|product| seen.by_id(&product.id))
+                .map_or(meant, Meant::One);
+        }
+        if let Some(product) = meant.one() {
+            item.id = product.id.clone();
+        }
+        settled.push((item, meant));
+    }
+    settled.into_iter().unzip()
+}
+
+/// The earlier purchases to repeat, when that is what the shopper asks for. Their items get the products' ids.
+async fn bought_before(
+    errand: &Errand<'_>,
+    items: &mut [Mention],
+    is_answer: bool,
+) -> Step<Vec<Item>> {
+    let names_an_order = [slots::ORDER, slots::WHICH_ORDER]
         .iter()
-        .filter_map(offer)
-        .take(which::MAX_OFFERS)
-        .collect();
-    errand.ask("cart.which_product", json!({}), slots::PRODUCT, offers)
+        .any(|slot| errand.slot(slot).is_some());
+    // A bare "one more" is about the product under discussion.
+    let means_focus =
+        errand.recall(memory::FOCUS).is_some() && items[0].words.is_empty() && !names_an_order;
+    if errand.guest || errand.slot(slots::DETAIL) != Some("again") || means_focus {
+        return Ok(Vec::new());
+    }
+    let orders = orders::list(errand).await?;
+    if is_answer || items.len() > 1 {
+        let lines = orders.iter().flat_map(|order| &order.sale.lines);
+        return Ok(lines.map(|line| line.item.clone()).collect());
+    }
+    let found = match which::line(errand, &errand.agent.policy, &orders, |_, _| true) {
+        Pick::One(found) => found,
+        Pick::Several(found) => {
+            let offers = which::offers(&found, errand);
+            return errand.ask_first("cart.which_again", json!({}), slots::ORDER, offers);
+        }
+        _ => return Ok(Vec::new()),
+    };
+    items[0].id = found.line.item.product_id.clone();
+    Ok(vec![found.line.item.clone()])
+}
+
+/// One item of the request.
+struct Adding<'a> {
+    errand: &'a Errand<'a>,
+    currency: Currency,
+    item: &'a Mention,
+    bought: &'a [Item],
+}
+
+impl Adding<'_> {
+    async fn add(&self, meant: &Meant<'_>, cart: &Cart) -> Step<(String, Cart)> {
+        let Self {
+            errand,
+            currency,
+            item,
+            ..
+        } = *self;
+        let (product, by) = match meant {
+            Meant::One(product) => (*product, None),
+            Meant::Best(product, by) => (*product, Some(*by)),
+            Meant::Several(products) => return Err(self.which_product(products)?.into()),
+            Meant::Unknown => return Err(self.look_for_it()?.into()),
+        };
+        let language = errand.language();
+        let count = basket::count(errand, item, product.title.get(language))?;
+        let in_cart = cart.bill.lines.iter().rev().map(|line| &line.item);
+        let is_it = |known: &&Item| known.product_id == product.id;
+        // More of what was bought, or is in the cart already, needs no question.
+        let before = self.bought.iter().chain(in_cart.clone()).find(is_it);
+        let wanted = [variants::within(product, &item.words), item.wanted.clone()].concat();
+        let (variant, others) = Shelf {
+            errand,
+            product,
+            currency,
+        }
+        .choose(&wanted, before)?;
+
+        let quantity = count.map_or(1, Count::number).max(1);
+        let line = CartLine {
+            variant_id: variant.id.clone(),
+            quantity,
+        };
+        // "I'll take two" of what was just added is two in all.
+        let in_all = matches!(count, Some(Count::Exactly(2..)))
+            && item.words.is_empty()
+            && in_cart
+                .into_iter()
+                .any(|known| known.variant_id == variant.id);
+        let edit = if in_all {
+            CartEdit::Set(line)
+        } else {
+            CartEdit::Add(line)
+        };
+        let cart = errand.call::<EditCart>(vec![edit]).await?;
+        let by = by.map(|Attribute { name, value }| json!({"name": name.get(language), "value": value.get(language)}));
+        let name = errand.name(&Item::new(product, variant));
+        let values = json!({"name": name, "quantity": quantity, "others": others, "by": by});
+        Ok((
+            errand.tell(if in_all { "cart.set" } else { "cart.added" }, values)?,
+            cart,
+        ))
+    }
+
+    /// No title has these words, but a search by meaning may find it, or say that it is not sold.
+    fn look_for_it(&self) -> Step {
+        let Mention { words, id, .. } = self.item;
+        if words.is_empty() && id.is_empty() {
+            return self
+                .errand
+                .ask("cart.what", json!({}), slots::PRODUCT, Vec::new());
+        } else if words.is_empty() {
+            let refusal = self.errand.done("refused.no_such_product", json!({}))?;
+            return Ok(Outcome {
+                unhelpful: true,
+                ..refusal
+            });
+        }
+        let search =
+            Command::start("product.find").with(slots::ITEMS, json!([self.item]).to_string());
+        let not_added = self
+            .errand
+            .done("cart.not_added", json!({"words": words}))?;
+        Ok(not_added.then(search.with_text(words)))
+    }
+
+    fn which_product(&self, products: &[&Product]) -> Step {
+        let errand = self.errand;
+        let products = &products[..products.len().min(which::MAX_OFFERS)];
+        let offer = |product: &&Product| {
+            let price = errand.price(Money::new(product.cheapest()?.price, self.currency));
+            let label = format!("{} {price}", product.title.get(errand.language()));
+            Some(Command::fill(slots::PRODUCT, &product.id).offered_as(label))
+        };
+        let offers = products.iter().filter_map(offer).collect();
+        let ids: Vec<&str> = products.iter().map(|product| &*product.id).collect();
+        let question = errand.ask("cart.which_product", json!({}), slots::PRODUCT, offers)?;
+        Ok(question.remember(memory::SHOWN, json!(ids).to_string()))
+    }
 }

@@ -1,60 +1,62 @@
 //! Listing coupons and gift cards, and entering a code.
 
 use protocol::bus::Outcome;
-use serde_json::json;
+use serde_json::{Value, json};
 use service::Outcomes;
-use shop::{CartEdit, PaymentKind};
-use text::pattern;
-use tools::trade::{EditCart, ViewCart, ViewCustomer};
+use shop::{Cart, CartEdit, PaymentKind};
+use tools::{
+    slots,
+    trade::{EditCart, ViewCart, ViewCustomer},
+};
 
 use crate::{
+    basket::finish,
     cart::report,
-    details,
     errand::{Errand, Step},
 };
 
 pub async fn act(errand: &Errand<'_>) -> Step {
     errand.only_built_in()?;
-    if details::payment_kind(&errand.text) == Some(PaymentKind::GiftCard) {
-        return gift_cards(errand).await;
-    }
-    let forgot = pattern!(
-        r"(?i)忘[了记]?了?.{0,4}用|forgot to (use|apply|add|enter)|already (ordered|paid|placed)"
-    );
-    let remark = forgot
-        .is_match(&errand.text)
-        .then(|| errand.phrase("coupon.too_late"));
-    errand.remark(remark.transpose()?, enter_or_list(errand).await)
-}
-
-async fn gift_cards(errand: &Errand<'_>) -> Step {
-    let methods = errand.call::<ViewCustomer>(()).await?.payment_methods;
-    let cards = methods
-        .iter()
-        .filter(|method| method.kind == PaymentKind::GiftCard)
-        .filter_map(|card| {
-            Some(json!({"label": card.label, "balance": errand.price(card.balance?)}))
-        });
-    errand.done(
-        "coupon.gift_cards",
-        json!({"cards": cards.collect::<Vec<_>>()}),
-    )
+    let outcome = errand.conclude(enter_or_list(errand).await)?;
+    let forgot = errand.slot(slots::DETAIL) == Some("forgot");
+    let remark = forgot.then(|| errand.phrase("coupon.too_late"));
+    Ok(finish(remark.transpose()?.as_slice(), outcome))
 }
 
 async fn enter_or_list(errand: &Errand<'_>) -> Step {
-    let code = details::coupon_code(&errand.text);
-    let cart = match code.clone() {
-        Some(code) => {
-            errand
-                .call::<EditCart>(vec![CartEdit::EnterCode { code }])
-                .await?
+    let (lead, cart) = match errand.slot(slots::CODE) {
+        Some(code) => enter(errand, code).await?,
+        None => {
+            let cart = errand.call::<ViewCart>(()).await?;
+            let values = json!({"coupons": coupons(errand, &cart, None), "cards": gift_cards(errand).await?});
+            (errand.tell("coupon.list", values)?, cart)
         }
-        None => errand.call::<ViewCart>(()).await?,
     };
+    match cart.bill.lines[..] {
+        [] => Ok(Outcome::done(lead)),
+        _ => report(errand, lead, &cart, false),
+    }
+}
+
+/// What to say of a code that was entered, and the cart with it.
+pub async fn enter(errand: &Errand<'_>, marked: &str) -> Step<(String, Cart)> {
+    errand.only_built_in()?;
+    let code = text::normalize(marked.lines().last().unwrap_or_default());
+    let code = code
+        .trim_matches(|c: char| !c.is_ascii_alphanumeric())
+        .to_ascii_uppercase();
+    let cart = errand
+        .call::<EditCart>(vec![CartEdit::EnterCode { code: code.clone() }])
+        .await?;
+    let values = json!({"coupons": coupons(errand, &cart, Some(&code)), "has_cart": !cart.bill.lines.is_empty()});
+    Ok((errand.tell("coupon.entered", values)?, cart))
+}
+
+fn coupons(errand: &Errand<'_>, cart: &Cart, code: Option<&str>) -> Vec<Value> {
     let asked_about = cart
         .coupons
         .iter()
-        .filter(|coupon| code.as_ref().is_none_or(|code| coupon.code == *code));
+        .filter(|coupon| code.is_none_or(|code| coupon.code == code));
     let coupons = asked_about.map(|coupon| {
         let last_moment = coupon
             .valid_until
@@ -65,18 +67,19 @@ async fn enter_or_list(errand: &Errand<'_>) -> Step {
             "applied": cart.bill.discounts.iter().any(|discount| discount.code == coupon.code),
         })
     });
-    let values =
-        json!({"coupons": coupons.collect::<Vec<_>>(), "has_cart": !cart.bill.lines.is_empty()});
-    let lead = errand.tell(
-        if code.is_some() {
-            "coupon.entered"
-        } else {
-            "coupon.list"
-        },
-        values,
-    )?;
-    match cart.bill.lines[..] {
-        [] => Ok(Outcome::done(lead)),
-        _ => report(errand, lead, &cart, false),
+    coupons.collect()
+}
+
+async fn gift_cards(errand: &Errand<'_>) -> Step<Vec<Value>> {
+    if errand.guest {
+        return Ok(Vec::new());
     }
+    let methods = errand.call::<ViewCustomer>(()).await?.payment_methods;
+    let cards = methods
+        .iter()
+        .filter(|method| method.kind == PaymentKind::GiftCard);
+    let cards = cards.filter_map(|card| {
+        Some(json!({"label": card.label, "balance": errand.price(card.balance?)}))
+    });
+    Ok(cards.collect())
 }

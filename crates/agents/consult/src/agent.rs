@@ -9,7 +9,10 @@ use service::{Agent, AgentError, Context, Task};
 use shop::Product;
 use text::Texts;
 use tools::advisor::Advisor;
-use tools::{Store, memory, slots};
+use tools::{
+    Store, memory, products,
+    slots::{self, Mention},
+};
 
 use crate::desk::{self, Desk, GatherProducts, Gathered, Hints};
 use crate::listing::Listings;
@@ -66,15 +69,21 @@ impl Consult {
         })
     }
 
-    /// A product that was tapped or linked, or an order that was named, displaces the focus.
-    pub(crate) async fn gather(&self, task: &Task, words: &str) -> Result<Gathered, AgentError> {
-        let remembered = task
-            .recall(memory::FOCUS)
-            .filter(|_| task.slot(slots::ORDER).is_none());
+    /// The candidates for these items. An order that was named displaces the focus.
+    pub(crate) async fn gather(
+        &self,
+        task: &Task,
+        items: &[Mention],
+    ) -> Result<Gathered, AgentError> {
+        let ids = items.iter().map(|item| item.id.clone());
         let hints = Hints {
-            words: words.to_owned(),
+            words: products::clause(task, items),
+            ids: ids.filter(|id| !id.is_empty()).collect(),
             shown: task.recall_json(memory::SHOWN),
-            focus: task.slot(slots::PRODUCT).or(remembered).map(str::to_owned),
+            focus: task
+                .recall(memory::FOCUS)
+                .filter(|_| task.slot(slots::ORDER).is_none())
+                .map(str::to_owned),
             order: task
                 .slot(slots::ORDER)
                 .or(task.recall(memory::LAST_ORDER))
@@ -82,6 +91,21 @@ impl Consult {
         };
         Ok(self.gate.call::<GatherProducts>(task, hints).await?)
     }
+}
+
+/// Once they are resolved, the focus and the list stand for them, and a follow-up brings its own.
+pub(crate) fn without_items(mut outcome: Outcome) -> Outcome {
+    for slot in [
+        slots::ITEMS,
+        slots::NOT_ITEMS,
+        slots::PRODUCT,
+        slots::OTHER,
+        slots::ALL,
+        slots::BACKGROUND,
+    ] {
+        outcome.slots.entry(slot.into()).or_default();
+    }
+    outcome
 }
 
 pub(crate) fn ids_as_json(products: &[&Product]) -> String {

@@ -1,9 +1,8 @@
 //! One question about one product: its price, stock, size, reviews, or a fact from its listing.
 
-use resolver::wanted::{self, Wanted};
 use protocol::{bus::Outcome, v1::Citation};
+use resolver::variants;
 use retrieval::keywords;
-use serde::{Deserialize, Serialize};
 use service::{AgentError, Outcomes, Task};
 use shop::{Currency, Product};
 use text::{Serde, Value, context};
@@ -16,14 +15,11 @@ use crate::{
 
 const OVERVIEW_SPECIFICATIONS: usize = 6;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Inquiry {
+pub(crate) struct Inquiry<'a> {
     /// Without the product's name.
-    pub(crate) question: String,
-    /// The intent agent's guess at its kind: spec, price, stock, size, use or reviews.
-    pub(crate) detail: String,
-    /// The start of the clause, to tell whether it is still the latest.
-    pub(crate) said: String,
+    pub(crate) question: &'a str,
+    /// Its kind as the reader took it: spec, price, stock, size, use or reviews.
+    pub(crate) detail: &'a str,
 }
 
 pub(crate) struct Answer {
@@ -39,14 +35,18 @@ impl Answer {
         product: &Product,
         currency: Currency,
     ) -> Outcome {
-        Outcome::done(self.text)
-            .remember(memory::FOCUS, &product.id)
-            .show(|reply| {
-                reply
-                    .products
-                    .push(cards::product(product, currency, task.language()));
-                reply.citations = self.citations;
-            })
+        let unhelpful = self.certainty == Certainty::Unrelated;
+        Outcome {
+            unhelpful,
+            ..Outcome::done(self.text)
+        }
+        .remember(memory::FOCUS, &product.id)
+        .show(|reply| {
+            reply
+                .products
+                .push(cards::product(product, currency, task.language()));
+            reply.citations = self.citations;
+        })
     }
 }
 
@@ -61,58 +61,27 @@ enum Kind {
 }
 
 impl Kind {
-    fn guessed(inquiry: &Inquiry) -> Self {
-        match inquiry.detail.as_str() {
+    /// The words decide only where the reader named no kind, or a fact that is nothing but one of these topics.
+    fn of(product: &Product, inquiry: &Inquiry) -> Self {
+        let topics = Topics::of(inquiry.question);
+        let names_a_variant =
+            variants::fitting(product, inquiry.question).len() != product.variants.len();
+        // "Does the colour fade?" has a topic of stock, and is not about stock.
+        let plain = keywords(&topics.rest).len() <= usize::from(names_a_variant);
+        let only = |topic| plain && topics.has(topic);
+        match inquiry.detail {
+            _ if topics.has("overview") && is_general(&topics) => Self::Overview,
+            _ if only("stock") || only("colour") => Self::Stock,
+            _ if only("price") => Self::Price,
             "price" => Self::Price,
             "stock" => Self::Stock,
             "size" => Self::Size,
             "reviews" => Self::Reviews,
+            _ if only("sizing") => Self::Size,
+            _ if only("reviews") => Self::Reviews,
+            _ if names_a_variant && plain && topics.is_empty() => Self::Stock,
+            _ if is_general(&topics) => Self::Overview,
             _ => Self::Fact,
-        }
-    }
-
-    /// The words outrank the intent agent's guess, which settles what they leave open.
-    fn of(product: &Product, inquiry: &Inquiry) -> Self {
-        let (topics, guess) = (Topics::of(&inquiry.question), Self::guessed(inquiry));
-        let names_a_variant = wanted::variant(product, &inquiry.question, None) == Wanted::NotSold
-            || product
-                .variants
-                .iter()
-                .any(|v| wanted::names_any(&inquiry.question, &v.options));
-        let other_words = keywords(&topics.rest).len();
-        // "Does the colour fade?" has a topic of stock, and is not about stock.
-        let plain = other_words <= usize::from(names_a_variant);
-        let says = |topic, kind| topics.has(topic) && (plain || guess == kind);
-        if says("price", Self::Price) {
-            Self::Price
-        } else if topics.has("stock") || says("colour", Self::Stock) {
-            Self::Stock
-        } else if topics.has("sizing")
-            || sizing::states_a_measure(&inquiry.question) && guess == Self::Size
-        {
-            if guess == Self::Stock {
-                Self::Stock
-            } else {
-                Self::Size
-            }
-        } else if says("reviews", Self::Reviews) {
-            Self::Reviews
-        } else if names_a_variant
-            && (plain && topics.is_empty() || matches!(guess, Self::Price | Self::Stock))
-        {
-            if guess == Self::Price {
-                Self::Price
-            } else {
-                Self::Stock
-            }
-        } else if is_general(&topics) {
-            if guess == Self::Fact || topics.has("overview") {
-                Self::Overview
-            } else {
-                guess
-            }
-        } else {
-            Self::Fact
         }
     }
 }
@@ -122,28 +91,19 @@ impl Consult {
         &self,
         task: &Task,
         product: &Product,
-        inquiry: &Inquiry,
+        inquiry: &Inquiry<'_>,
         asking: &Asking<'_>,
         currency: Currency,
     ) -> Result<Answer, AgentError> {
-        let (question, language) = (inquiry.question.as_str(), task.language());
-        let mut kind = Kind::of(product, inquiry);
-        if kind == Kind::Fact {
-            let answer = self.search_listing(task, product, asking).await?;
-            kind = Kind::guessed(inquiry);
-            // A question with a topic of its own is about that, whatever was guessed.
-            let has_a_topic = !Topics::of(question).leading().is_empty();
-            if kind == Kind::Fact || answer.certainty == Certainty::Answers || has_a_topic {
-                return Ok(answer);
-            }
-        }
+        let (question, language) = (inquiry.question, task.language());
         let offer = || Serde(Offer::new(product, question, currency, language));
         let from = |source| {
             facts(product, language)
                 .into_iter()
                 .filter(move |fact| fact.source == source)
         };
-        match kind {
+        match Kind::of(product, inquiry) {
+            Kind::Fact => self.search_listing(task, product, asking).await,
             Kind::Price => self.word(
                 task,
                 product,
@@ -158,7 +118,18 @@ impl Consult {
                 Vec::new(),
                 context!(offer => offer()),
             ),
-            Kind::Size => self.size(task, product, question, currency),
+            Kind::Size => {
+                let by_the_guide = self.size(task, product, question, currency)?;
+                if by_the_guide.certainty == Certainty::Answers {
+                    return Ok(by_the_guide);
+                }
+                let fact = self.search_listing(task, product, asking).await?;
+                Ok(if fact.certainty == Certainty::Answers {
+                    fact
+                } else {
+                    by_the_guide
+                })
+            }
             Kind::Reviews => {
                 let stars = product
                     .reviews
@@ -192,7 +163,7 @@ impl Consult {
                     context!(stars, count => product.reviews.len()),
                 )
             }
-            Kind::Overview | Kind::Fact => {
+            Kind::Overview => {
                 let quoted = from(Source::Description).take(2);
                 let quoted =
                     quoted.chain(from(Source::Specification).take(OVERVIEW_SPECIFICATIONS));

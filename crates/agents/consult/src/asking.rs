@@ -1,7 +1,6 @@
 //! The words to search with in one call. However many listings and documents they are put to, they are encoded once.
 
 use encoder::Encoder;
-use service::Task;
 use tokio::sync::OnceCell;
 
 pub(crate) struct Asking<'a> {
@@ -14,23 +13,6 @@ impl<'a> Asking<'a> {
         Self {
             text,
             vector: OnceCell::new(),
-        }
-    }
-
-    /// `text` is the task's clause or a part of it, so the vector that came with the clause will do.
-    pub(crate) fn within(task: &Task, text: &'a str) -> Self {
-        let known = (!task.vector.is_empty()).then(|| Some(task.vector.clone()));
-        Self {
-            text,
-            vector: OnceCell::new_with(known),
-        }
-    }
-
-    /// The same question in fewer words, such as without the product's name.
-    pub(crate) fn shortened<'b>(&self, text: &'b str) -> Asking<'b> {
-        Asking {
-            text,
-            vector: self.vector.clone(),
         }
     }
 

@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use encoder::Encoder;
 use merger::{Lines, Lookups};
+use resolver::products::Seen;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Backend, Caller, Description, Risk, Tool, ToolResult};
@@ -51,6 +52,8 @@ pub(crate) struct GatherProducts;
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Hints {
     pub(crate) words: String,
+    /// Products that a reader or a link named.
+    pub(crate) ids: Vec<String>,
     pub(crate) shown: Vec<String>,
     pub(crate) focus: Option<String>,
     /// Without a focus, the only product of this order is taken for it.
@@ -68,7 +71,7 @@ pub(crate) struct Gathered {
 }
 
 impl Gathered {
-    pub(crate) fn seen(&self) -> resolver::mention::Seen<'_> {
+    pub(crate) fn seen(&self) -> Seen<'_> {
         let Self {
             focus,
             shown,
@@ -76,7 +79,7 @@ impl Gathered {
             named,
             ..
         } = self;
-        resolver::mention::Seen {
+        Seen {
             focus: focus.as_ref(),
             shown,
             bought,
@@ -121,6 +124,7 @@ impl Tool for GatherProducts {
             .iter()
             .chain(&hints.shown)
             .chain(&bought)
+            .chain(&hints.ids)
             .cloned()
             .collect();
         let (known, named, currency) = tokio::try_join!(
@@ -135,7 +139,7 @@ impl Tool for GatherProducts {
             focus: focus.as_ref().and_then(product),
             shown: hints.shown.iter().filter_map(product).collect(),
             bought: bought.iter().filter_map(product).collect(),
-            named,
+            named: hints.ids.iter().filter_map(product).chain(named).collect(),
         })
     }
 }

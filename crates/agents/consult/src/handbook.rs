@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use text::Language;
 
 use crate::passage::{self, Passage, Quote, RUNNER_UP, passage_id};
-use crate::question::{Certainty, Question};
+use crate::question::{Certainty, Question, is_sure};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Found {
@@ -22,6 +22,8 @@ pub struct Found {
     pub on_topic: bool,
     /// Whether it answers, and its heading alone names just the question's topics, so that meaning can add nothing.
     pub is_plain: bool,
+    /// Whether it would be the answer even if nothing said that this is a question for the documents.
+    pub is_sure: bool,
     pub quotes: Vec<Quote>,
 }
 
@@ -116,6 +118,8 @@ impl Handbook {
             is_plain: best
                 .is_some_and(|best| is_headed(&best) && certainty(best) == Certainty::Answers)
                 && hits.iter().filter(is_headed).count() == 1,
+            is_sure: best
+                .is_some_and(|best| is_sure(best) && certainty(best) == Certainty::Answers),
             quotes: quoted
                 .map(|hit| hit.document.quote(&self.index, question))
                 .collect(),

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hashlink::LruCache;
+use resolver::variants;
 use retrieval::{Document, Field, Index};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -194,6 +195,20 @@ pub(crate) fn facts(product: &Product, language: Language) -> Vec<Fact> {
         .attributes
         .iter()
         .map(|a| pair(Source::Specification, &a.name, &a.value));
+    // Colours and sizes are asked about as stock, and would only distract from "does the colour fade?".
+    let mut options = variants::axes(product);
+    options.retain(|axis| !variants::is_colour(axis) && !variants::is_size(axis));
+    let options = options.iter().map(|axis| {
+        let values: Vec<_> = axis
+            .iter()
+            .map(|option| option.value.get(language))
+            .collect();
+        Fact::new(
+            Source::Specification,
+            axis[0].name.get(language),
+            &values.join(" / "),
+        )
+    });
     let faq = product
         .faq
         .iter()
@@ -205,6 +220,7 @@ pub(crate) fn facts(product: &Product, language: Language) -> Vec<Fact> {
         .iter()
         .map(|r| Fact::new(Source::Review, "", r.text.get(language)));
     let all = (attributes
+        .chain(options)
         .take(MAX_FACTS)
         .chain([brand])
         .chain(faq.take(MAX_FACTS)))

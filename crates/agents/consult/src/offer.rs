@@ -1,12 +1,12 @@
 //! What a product costs and whether it can be had, for the variants that a question names.
 
-use resolver::wanted::{self, Wanted};
+use resolver::variants;
 use serde::Serialize;
 use shop::{Currency, Money, Product, Variant, describe_options};
 use text::Language;
 
-/// More variants than this are described by their options, not one by one.
-const MAX_LISTED: usize = 6;
+const MAX_PRICES: usize = 20;
+const MAX_SOLD_OUT: usize = 6;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub(crate) struct Offer {
@@ -18,7 +18,9 @@ pub(crate) struct Offer {
     pub(crate) lowest: String,
     /// Set when the prices differ.
     highest: Option<String>,
-    /// Each variant's price, when they differ and are few.
+    /// How many of the variants asked about are in stock.
+    count: usize,
+    /// Their prices from the lowest, when those differ.
     prices: Vec<Named>,
     /// Each option that is left to choose, with the values that are in stock.
     options: Vec<Named>,
@@ -39,11 +41,9 @@ impl Offer {
         language: Language,
     ) -> Self {
         let all: Vec<&Variant> = product.variants.iter().collect();
-        let (exists, asked) = match wanted::variant(product, question, None) {
-            Wanted::One(variant) => (true, vec![variant]),
-            Wanted::Open(variants) => (true, variants),
-            Wanted::NotSold => (false, all.clone()),
-        };
+        let asked = variants::fitting(product, question);
+        let exists = !asked.is_empty();
+        let asked = if exists { asked } else { all.clone() };
         let in_stock = asked.iter().any(|variant| variant.in_stock());
         let first = asked
             .first()
@@ -56,7 +56,7 @@ impl Offer {
 
         // What is sold out is followed by everything that can be had instead.
         let on_offer = if in_stock { &asked } else { &all };
-        let options = wanted::axes(product).into_iter().filter_map(|axis| {
+        let options = variants::axes(product).into_iter().filter_map(|axis| {
             let stocked = |option| {
                 on_offer
                     .iter()
@@ -78,18 +78,21 @@ impl Offer {
             .filter(|variant| !variant.in_stock() && (in_stock || !asked.contains(variant)));
 
         let money = |minor| Money::new(minor, currency).format(language);
-        let prices = || asked.iter().map(|variant| variant.price);
-        let (lowest, highest) = (prices().min().unwrap_or(0), prices().max().unwrap_or(0));
-        let listed = asked
-            .iter()
-            .filter(|_| lowest < highest && asked.len() <= MAX_LISTED);
+        let mut listed = asked.clone();
+        listed.retain(|variant| variant.in_stock() || !in_stock);
+        listed.sort_by_key(|variant| variant.price);
+        let [lowest, highest] =
+            [listed.first(), listed.last()].map(|end| end.map_or(0, |variant| variant.price));
         Self {
             exists,
             chosen: describe_options(&chosen, language),
             in_stock,
             lowest: money(lowest),
             highest: (lowest < highest).then(|| money(highest)),
+            count: if in_stock { listed.len() } else { 0 },
             prices: listed
+                .iter()
+                .take(if lowest < highest { MAX_PRICES } else { 0 })
                 .map(|v| Named {
                     name: name(v),
                     values: vec![money(v.price)],
@@ -98,7 +101,7 @@ impl Offer {
             options: options.collect(),
             sold_out: sold_out
                 .map(|variant| name(variant))
-                .take(MAX_LISTED)
+                .take(MAX_SOLD_OUT)
                 .collect(),
         }
     }
@@ -133,7 +136,12 @@ mod tests {
             [&json!("Red"), &json!("$9"), &json!(null)]
         );
         assert_eq!(red["options"], json!([{"name": "Size", "values": ["L"]}]));
-        assert_eq!(offer("how much")["highest"], "$12");
+        let all = offer("what options are there");
+        assert_eq!([&all["highest"], &all["count"]], [&json!("$12"), &json!(2)]);
+        assert_eq!(
+            all["prices"][0],
+            json!({"name": "Red / L", "values": ["$9"]})
+        );
     }
 
     #[test]

@@ -84,6 +84,17 @@ impl Question {
     }
 }
 
+/// A shared topic is not enough here: "cancel my membership" is not answered by what members earn.
+pub(crate) fn is_sure<D>(hit: &Hit<D>) -> bool {
+    match hit.similarity.zip(hit.alignment) {
+        Some((similarity, alignment)) => {
+            let meaning = (similarity + alignment) / 2.0;
+            meaning >= 0.78 || meaning >= 0.62 && hit.coverage >= 0.75
+        }
+        None => hit.coverage >= 0.95,
+    }
+}
+
 /// Whether `text` asks for nothing in particular: "what about it", 介绍一下.
 pub(crate) fn is_general(topics: &Topics) -> bool {
     (topics.is_empty() || topics.has("overview")) && keywords(&topics.rest).is_empty()

@@ -1,13 +1,12 @@
 //! Searching the merchant's documents, or a listing in their place, and quoting what is found.
 
-use resolver::mention;
 use protocol::{
     bus::{Command, Outcome},
     v1::Citation,
 };
 use service::{AgentError, Outcomes, Task};
 use text::{Serde, context};
-use tools::memory;
+use tools::{memory, products};
 
 use crate::{
     Certainty, Found,
@@ -21,18 +20,34 @@ impl Consult {
     pub(crate) async fn answer_from_a_listing(
         &self,
         task: &Task,
-        asking: &Asking<'_>,
+        reworded: Option<&str>,
     ) -> Result<Option<Outcome>, AgentError> {
-        let gathered = self.gather(task, &task.text).await?;
-        let (meant, question) = mention::resolve(&task.text, &gathered.seen());
+        let items = products::requested(task);
+        let gathered = self.gather(task, &items).await?;
+        let (item, meant) = products::meant(task, items, &gathered.seen()).swap_remove(0);
         let Some((product, currency)) = meant.candidates().first().zip(gathered.currency) else {
             return Ok(None);
         };
-        let is_reworded = asking.text != task.text;
-        let asking = asking.shortened(if is_reworded { asking.text } else { &question });
+        let question = products::rest(task, [&item]);
+        let asking = Asking::new(reworded.unwrap_or(&question));
         let answer = self.search_listing(task, product, &asking).await?;
         Ok((answer.certainty == Certainty::Answers)
             .then(|| answer.into_outcome(task, product, currency)))
+    }
+
+    /// For words that may be no question for the documents at all.
+    pub(crate) async fn answer_if_sure(
+        &self,
+        task: &Task,
+        asking: &Asking<'_>,
+    ) -> Result<Option<Outcome>, AgentError> {
+        asking.vector(&self.encoder).await;
+        let mut found = self.search_handbook(task, asking).await?;
+        found.quotes.truncate(1);
+        found
+            .is_sure
+            .then(|| self.quote_handbook(task, found))
+            .transpose()
     }
 
     pub(crate) async fn search_handbook(
@@ -88,6 +103,21 @@ impl Consult {
         if certainty == Certainty::Answers {
             return Ok(outcome);
         }
+        let unhelpful = certainty == Certainty::Unrelated;
+        self.offer_a_person(
+            task,
+            Outcome {
+                unhelpful,
+                ..outcome
+            },
+        )
+    }
+
+    pub(crate) fn offer_a_person(
+        &self,
+        task: &Task,
+        outcome: Outcome,
+    ) -> Result<Outcome, AgentError> {
         let label = task.say(&self.texts, "ask_a_person", context!())?;
         Ok(outcome.offer(vec![Command::person().offered_as(label)]))
     }

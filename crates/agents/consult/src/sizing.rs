@@ -52,10 +52,6 @@ pub(crate) fn sizes_for(guide: &str, question: &str) -> Vec<String> {
         .collect()
 }
 
-pub(crate) fn states_a_measure(question: &str) -> bool {
-    !measures(&normalize(question)).is_empty()
-}
-
 fn ranges(limits: &str) -> Vec<(RangeInclusive<f32>, Unit)> {
     let range = |found: regex::Captures| {
         let scale = if &found[3] == "斤" { 0.5 } else { 1.0 };

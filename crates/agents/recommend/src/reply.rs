@@ -50,12 +50,15 @@ impl Replier<'_> {
                 let offers = offers.map(|kind| again().with(KIND, &kind).offered_as(kind));
                 Outcome::ask(
                     self.say("which_kind", context! { terms })?,
-                    slots::THING,
+                    slots::ITEMS,
                     Vec::new(),
                 )
                 .offer(offers.collect())
             }
-            Finding::NotSold => Outcome::done(self.say("not_sold", context! { said => goods })?),
+            Finding::NotSold => Outcome {
+                unhelpful: true,
+                ..Outcome::done(self.say("not_sold", context! { said => goods })?)
+            },
             Finding::SoldOut(listing) => {
                 Outcome::done(self.say("sold_out", context! { title => self.title(listing) })?)
             }
@@ -209,7 +212,7 @@ impl Replier<'_> {
         let mut facts: Vec<Value> = attributes
             .map(|found| fact(found.name.get(language), found.value.get(language)))
             .collect();
-        if let Some(axis) = resolver::wanted::axes(&listing.product)
+        if let Some(axis) = resolver::variants::axes(&listing.product)
             .first()
             .filter(|_| facts.len() < FACTS - 1)
         {

@@ -68,9 +68,6 @@ pub struct ProductSearch {
     pub wish: Wish,
     /// The ids of products to leave out.
     pub avoid: Vec<String>,
-    /// The wish's vector if it is known. It only saves work, so the audit leaves it out.
-    #[serde(skip)]
-    pub vector: Option<Vec<f32>>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -94,11 +91,7 @@ impl Tool for FindProducts {
     async fn run(
         showroom: &Showroom,
         caller: &Caller<'_>,
-        ProductSearch {
-            wish,
-            avoid,
-            mut vector,
-        }: ProductSearch,
+        ProductSearch { wish, avoid }: ProductSearch,
     ) -> ToolResult<Found, Showroom> {
         let Showroom {
             shop,
@@ -116,9 +109,10 @@ impl Tool for FindProducts {
         let has_preferences = facts
             .iter()
             .any(|fact| fact.kind == facts::Kind::Preference);
-        if vector.is_none() && (has_preferences || !wish.is_plain()) {
-            vector = encoder.query(&wish.text).await.ok();
-        }
+        let vector = match has_preferences || !wish.is_plain() {
+            true => encoder.query(&wish.text).await.ok(),
+            false => None,
+        };
         let model = encoder.model().ok();
         let meaning = model
             .as_ref()
