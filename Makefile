@@ -8,6 +8,7 @@ PROGRAMS := floorwalker orchestrator worker $(addsuffix -agent,intent recommend 
 ARCHIVE = $(TARGET)/dist/floorwalker-$(shell uname -s | tr A-Z a-z)-$(shell uname -m).tar.gz
 KUBERNETES_TOOLS ?= $(abspath $(TARGET))/kubernetes/tools
 EXAMPLES := $(TARGET)/venv/examples
+TRAINING := $(TARGET)/venv/training
 WEB_TOOLS := node_modules/.package-lock.json
 
 .PHONY: run test lint bench conformance medusa shopify-schema install
@@ -19,7 +20,7 @@ run: install
 	cargo build --workspace --bin floorwalker
 	exec $(TARGET)/debug/floorwalker up --demo $(ARGS)
 
-# The end-to-end tests start the binaries. The intent cases go first: they fetch the encoder and train into the shared
+# The end-to-end tests start the binaries. The intent cases go first: they fetch the encoder into the shared
 # cache, so that no conversation is played on n-grams alone.
 test: install
 	cargo build --workspace --bins
@@ -134,6 +135,11 @@ test-examples: install examples
 	cargo build --workspace --bins
 	EXAMPLES_PYTHON=$(abspath $(EXAMPLES))/bin/python cargo test --workspace --test e2e -- --ignored examples::
 
+# Trains the local reader's weights from the examples. Nothing else needs PyTorch.
+.PHONY: reader
+reader: $(TRAINING)/installed
+	$(TRAINING)/bin/python training/train.py crates/agents/intent/model/reader.safetensors $(ARGS)
+
 .PHONY: openapi
 openapi:
 	cargo run --quiet --package openapi > $(TARGET)/openapi.json
@@ -149,7 +155,8 @@ $(WEB_TOOLS): package-lock.json
 $(LINTERS)/installed: .ci/requirements.txt
 $(PEER)/installed: tests/bench/peer/requirements.txt
 $(EXAMPLES)/installed: examples/python/requirements.txt
-$(LINTERS)/installed $(PEER)/installed $(EXAMPLES)/installed:
+$(TRAINING)/installed: training/requirements.txt
+$(LINTERS)/installed $(PEER)/installed $(EXAMPLES)/installed $(TRAINING)/installed:
 	python3 -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	touch $@

@@ -55,12 +55,20 @@ def request(label: str, reason: str, marked: str) -> Request:
         pieces += [(words, known("marks", mark)), (after, "")]
     if any("|" in words and ("[" in words or "]" in words) for words, _ in pieces):
         raise ValueError("a mark is not closed, or lies within another")
-    return Request(known("labels", label), known("reasons", reason), [piece for piece in pieces if piece[0]])
+    return Request(
+        known("labels", label),
+        known("reasons", reason),
+        [piece for piece in pieces if piece[0]],
+    )
 
 
 def situation(heading: str) -> tuple[str, str]:
     *act, flow = heading.split()
-    return (known("acts", " ".join(act)), known("flows", flow)) if act else (known("acts", flow), "")
+    return (
+        (known("acts", " ".join(act)), known("flows", flow))
+        if act
+        else (known("acts", flow), "")
+    )
 
 
 def read(path: Path) -> Iterator[Example]:
@@ -73,8 +81,15 @@ def read(path: Path) -> Iterator[Example]:
                 label, _, reason = line[2:].strip().partition(" ")
             elif line.strip() and not line.startswith("# "):
                 first, *rest = REQUEST.split(line.removeprefix("! ").strip())
-                parts = [(label, reason, first), *zip(rest[::3], rest[1::3], rest[2::3], strict=True)]
-                requests = [request(name, why or "", words) for name, why, words in parts if words.strip()]
+                parts = [
+                    (label, reason, first),
+                    *zip(rest[::3], rest[1::3], rest[2::3], strict=True),
+                ]
+                requests = [
+                    request(name, why or "", words)
+                    for name, why, words in parts
+                    if words.strip()
+                ]
                 yield Example(act, flow, requests, line.startswith("! "))
         except ValueError as error:
             raise SystemExit(f"{path}:{number}: {error}") from error
@@ -85,4 +100,10 @@ if __name__ == "__main__":
     requests = [request for example in examples for request in example.requests]
     print(len(examples), "examples")
     print(dict(Counter(request.label for request in requests).most_common()))
-    print(dict(Counter(mark for request in requests for _, mark in request.pieces if mark).most_common()))
+    print(
+        dict(
+            Counter(
+                mark for request in requests for _, mark in request.pieces if mark
+            ).most_common()
+        )
+    )

@@ -45,7 +45,10 @@ impl App for Shop {
                 .extend([SHOP_READS, SHOP_TRADE].map(String::from));
             user.publish.push("_INBOX.>".into());
         }
-        if matches!(service, WORKER | "trade" | "logistics" | "after-sales") {
+        if matches!(
+            service,
+            WORKER | "intent" | "trade" | "logistics" | "after-sales"
+        ) {
             user.publish.push(SHOP_READS.into());
         }
         if matches!(service, WORKER | "trade") {

@@ -16,9 +16,10 @@ fn files(settings: &Settings) -> Result<String> {
     tools::policy(settings)?;
     orchestrator::texts(&orchestrator::configured_application(settings)?, settings)?;
     let merchants = settings.section::<ShopSettings>()?.intent_examples;
-    let examples = intent_agent::examples(&OwnFlow::all(settings)?, merchants.as_deref())?;
+    let examples =
+        intent_agent::merchants_examples(&OwnFlow::all(settings)?, merchants.as_deref())?;
     Ok(format!(
-        "valid; the policy, the flows and {} intent examples load",
+        "valid; the policy, the flows and your {} intent examples load",
         examples.len()
     ))
 }

@@ -1,34 +1,41 @@
-//! The service around local understanding.
+//! The service around understanding.
 
-use std::pin::pin;
-use std::sync::Arc;
-use std::time::Duration;
+use std::{collections::BTreeMap, pin::pin, sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
-use encoder::Encoder;
-use protocol::bus::{Outcome, Situation};
-use service::{Agent, AgentError, OwnFlow, Task};
+use dialogue::FlowDefinition;
+use llm::Tier;
+use protocol::bus::{Outcome, Reading, Situation};
+use service::{Agent, AgentError, OwnFlow, Task, tools::Gate};
 use shop::ShopResult;
 use tokio::time::timeout;
 use tools::{Store, memory};
 
 use crate::{
-    Context, Descriptions, ProductWords, Understanding, examples::examples, learning::Learner,
+    Lexicon, Scene, Understanding, commands,
+    labels::*,
+    learning::Learner,
+    merchants_examples,
+    model_reader::{self, Records, View},
 };
 
 /// A model that takes longer than this is being downloaded, and nobody waits for that.
 const MODEL_LOAD_WAIT: Duration = Duration::from_secs(3);
-/// The first start encodes every example; later ones find the result in the cache.
-const ENCODER_STAGE_WAIT: Duration = Duration::from_secs(45);
+/// One that is on disk loads in a second, unless the machine is very busy.
+const MODEL_ON_DISK_WAIT: Duration = Duration::from_secs(45);
+/// A slow shop must leave the language model its time.
+const RECORDS_WAIT: Duration = Duration::from_millis(400);
 const CATALOGUE_PAUSE: Duration = Duration::from_secs(2);
 const CATALOGUE_PAGE: u32 = 1000;
 
 #[derive(Clone)]
 struct Intent {
     store: Store,
-    descriptions: Arc<Descriptions>,
+    gate: Arc<Gate<Store>>,
+    /// What each of the merchant's flows is for.
+    own_flows: Arc<BTreeMap<String, String>>,
     understanding: Arc<ArcSwap<Understanding>>,
-    vocabulary: Arc<ArcSwap<ProductWords>>,
+    lexicon: Arc<ArcSwap<Lexicon>>,
 }
 
 pub fn run(context: service::Context) -> service::Serving {
@@ -36,28 +43,34 @@ pub fn run(context: service::Context) -> service::Serving {
 }
 
 async fn serve(context: service::Context) -> anyhow::Result<()> {
-    let own_flows = OwnFlow::all(&context.settings)?;
+    let (own_flows, models) = (OwnFlow::all(&context.settings)?, &context.settings.encoder);
     let settings: tools::settings::ShopSettings = context.settings.section()?;
-    let examples = examples(&own_flows, settings.intent_examples.as_deref())?;
-    let (learner, understanding) = Learner::start(&context, examples).await?;
+    let examples = merchants_examples(&own_flows, settings.intent_examples.as_deref())?;
+    let understanding = Understanding::start(&examples, models).await?;
+    let store = Store::open(&context)?;
     let agent = Intent {
-        store: Store::open(&context)?,
-        descriptions: Arc::new(Descriptions::read(&own_flows)?),
+        gate: Arc::new(Gate::new(&context, store.clone())),
+        store,
+        own_flows: Arc::new(descriptions(&own_flows)?),
+        lexicon: Arc::new(ArcSwap::from_pointee(understanding.lexicon())),
         understanding: Arc::new(ArcSwap::from_pointee(understanding)),
-        vocabulary: Arc::default(),
     };
     let mut revision = 0;
     agent.learn_products(&mut revision).await?;
-    let encoder = Encoder::shared(&context.settings.encoder);
-    let is_on_disk = matches!(timeout(MODEL_LOAD_WAIT, encoder.ready()).await, Ok(Ok(_)));
-    let mut adding = pin!(agent.add_encoder(encoder));
-    let is_added = is_on_disk && timeout(ENCODER_STAGE_WAIT, &mut adding).await.is_ok();
+    let mut adding = pin!(agent.add_reader(models));
+    let is_on_disk = encoder::is_on_disk(models).unwrap_or_default();
+    let wait = if is_on_disk {
+        MODEL_ON_DISK_WAIT
+    } else {
+        MODEL_LOAD_WAIT
+    };
+    let is_added = timeout(wait, &mut adding).await.is_ok();
+    let mut learner = Learner::new(&context, examples);
+    learner.follow(&agent.understanding).await?;
     let upkeep = async {
         let go_on_adding = async {
             if !is_added {
-                tracing::info!(
-                    "reading messages with n-grams alone until the encoder stage is ready"
-                );
+                tracing::info!("reading messages with n-grams alone until the reader is ready");
                 adding.await;
             }
         };
@@ -66,16 +79,29 @@ async fn serve(context: service::Context) -> anyhow::Result<()> {
     tokio::select! {
         served = service::serve(&context, agent.clone()) => served,
         _ = upkeep => Ok(()),
-        never = learner.run(&agent.understanding, &agent.vocabulary) => match never {},
+        never = learner.run(&agent.understanding, &agent.lexicon) => match never {},
     }
 }
 
+fn descriptions(own_flows: &[OwnFlow]) -> anyhow::Result<BTreeMap<String, String>> {
+    let mut described = BTreeMap::new();
+    for flow in own_flows {
+        let description = FlowDefinition::parse(&flow.name, &flow.definition)?.description;
+        described.extend(description.map(|it| (flow.name.clone(), it)));
+    }
+    Ok(described)
+}
+
 impl Intent {
-    async fn add_encoder(&self, encoder: Encoder) {
-        match self.understanding.load_full().with_encoder(encoder).await {
-            Ok(complete) => {
-                self.understanding.store(Arc::new(complete));
-                tracing::info!("the encoder stage is ready");
+    async fn add_reader(&self, settings: &encoder::Settings) {
+        match Understanding::load_reader(settings).await {
+            Ok(reader) => {
+                self.understanding.rcu(|without| {
+                    let mut with = Understanding::clone(without);
+                    with.reader = Some(reader.clone());
+                    with
+                });
+                tracing::info!("the reader is ready");
             }
             Err(error) => tracing::warn!(%error, "reading messages with n-grams alone"),
         }
@@ -100,45 +126,75 @@ impl Intent {
             if changes.products.is_empty() {
                 return Ok(());
             }
-            let mut vocabulary = ProductWords::clone(&self.vocabulary.load());
+            let mut lexicon = Lexicon::clone(&self.lexicon.load());
             changes
                 .products
                 .iter()
-                .for_each(|product| vocabulary.learn(product));
-            self.vocabulary.store(Arc::new(vocabulary));
+                .for_each(|product| lexicon.learn(product));
+            self.lexicon.store(Arc::new(lexicon));
             *revision = changes.revision;
         }
+    }
+
+    async fn read_with_a_model(
+        &self,
+        task: &Task,
+        scene: &Scene<'_>,
+        local: &Reading,
+    ) -> Option<Reading> {
+        let marked = |reading: &Reading, kind| {
+            let marks = reading.requests.iter().flat_map(|it| it.marked(kind));
+            Vec::from_iter(marks.map(|mark| mark.words.clone()))
+        };
+        let (understanding, lexicon) = (self.understanding.load_full(), self.lexicon.load_full());
+        let mut private = marked(local, mark::ADDRESS);
+        for earlier in scene.earlier_messages() {
+            let reading = understanding.read(&earlier, scene, &lexicon).await;
+            private.extend(marked(&reading, mark::ADDRESS));
+        }
+        let things = marked(local, mark::ITEM);
+        let things = Vec::from_iter(things.iter().map(String::as_str));
+        let records = timeout(RECORDS_WAIT, Records::gather(&self.gate, task, &things)).await;
+        let view = View {
+            task,
+            message: &task.text,
+            scene,
+            records: records.unwrap_or_default(),
+            private,
+            own_flows: &self.own_flows,
+        };
+        model_reader::read(task, &view, local).await
     }
 }
 
 impl Agent for Intent {
     async fn act(&self, task: &Task) -> Result<Outcome, AgentError> {
-        let recalls = |fields: [&str; 2]| fields.iter().any(|field| task.recall(field).is_some());
         let idle = Situation::default();
-        let context = Context {
+        let scene = Scene {
             situation: task.situation.as_ref().unwrap_or(&idle),
-            has_products: recalls([memory::SHOWN, memory::FOCUS]),
-            has_orders: recalls([memory::SHOWN_ORDERS, memory::LAST_ORDER]),
+            messages: task.recall(memory::MESSAGES).unwrap_or_default(),
+            has_products: task
+                .recall(memory::SHOWN)
+                .or(task.recall(memory::FOCUS))
+                .is_some(),
             today: self.store.policy.time_zone.to_datetime(task.now()).date(),
         };
-        let (understanding, vocabulary) =
-            (self.understanding.load_full(), self.vocabulary.load_full());
-        let understood = understanding
-            .understand(
-                &task.text,
-                &context,
-                &vocabulary,
-                Some((task, &self.descriptions)),
-            )
-            .await;
+        let (understanding, lexicon) = (self.understanding.load_full(), self.lexicon.load_full());
+        let mut reading = understanding.read(&task.text, &scene, &lexicon).await;
+        let language = understanding.language(&reading, &scene);
+        if task.has_model(Tier::Small)
+            && !model_reader::is_sure(&reading, &scene)
+            && commands::by_label_or_number(&task.text, &scene).is_none()
+            && let Some(better) = Box::pin(self.read_with_a_model(task, &scene, &reading)).await
+        {
+            reading = better;
+        }
         Ok(Outcome {
             name: "done".into(),
-            commands: understood.commands,
-            language: understood
-                .language
-                .map(|language| language.code().into())
-                .unwrap_or_default(),
-            angry: understood.angry,
+            commands: commands::of(&task.text, &reading, &scene),
+            language: language.map(|it| it.code().into()).unwrap_or_default(),
+            angry: reading.angry,
+            reading: Some(reading),
             ..Outcome::default()
         })
     }

@@ -1,14 +1,24 @@
-//! The labelled messages that the classifier learns from.
+//! The labelled messages that ship with the product, and the merchant's.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 use classifier::Example;
+use protocol::bus::Mark;
+use reader::Scheme;
 use serde::Deserialize;
 use service::OwnFlow;
+use text::pattern;
 
-use crate::labels::{LABEL, intent_of};
-use crate::plain::Plain;
+use crate::{labels::intent_of, plain::plain};
 
+pub static SCHEME: LazyLock<Scheme> = LazyLock::new(|| {
+    toml::from_str(include_str!("../examples/scheme.toml")).expect("a valid scheme")
+});
+
+const MARKED: &str = include_str!(concat!(env!("OUT_DIR"), "/marked.txt"));
 const OF_FLOWS: &[&str] = &flows::examples!();
 /// The labels that start no flow.
 const OTHERS: &[&str] = &[
@@ -44,47 +54,75 @@ struct Row {
 impl From<Row> for Example {
     fn from(row: Row) -> Self {
         Self {
-            text: Plain::of(&row.text).text,
+            text: plain(&row.text),
             labels: vec![row.label, row.reason, row.mood],
         }
     }
 }
 
-/// The examples that ship with the product, then those of the merchant's flows, then those in their CSV file.
-pub fn examples(
-    own_flows: &[OwnFlow],
-    merchants: Option<&Path>,
-) -> Result<Vec<Example>, ExamplesError> {
-    let rows = OF_FLOWS
-        .iter()
-        .chain(OTHERS)
-        .flat_map(|file| csv::Reader::from_reader(file.as_bytes()).into_deserialize::<Row>());
-    let mut examples: Vec<Example> = rows
-        .map(|row| row.expect("valid examples").into())
-        .collect();
-    let files = own_flows.iter().filter_map(|flow| flow.examples.as_deref());
-    let added: Vec<_> = files
-        .chain(merchants)
-        .map(|path| read(path, &examples, own_flows))
-        .collect::<Result<_, _>>()?;
-    for added in added {
-        overrule(&mut examples, added);
+/// A message with one request, from the marked files.
+pub struct Marked {
+    pub example: Example,
+    pub marks: Vec<Mark>,
+    /// Whether it answers a question or a proposal.
+    pub is_answer: bool,
+}
+
+pub fn unmarked() -> impl Iterator<Item = Example> {
+    let files = OF_FLOWS.iter().chain(OTHERS);
+    let rows = files.flat_map(|file| csv::Reader::from_reader(file.as_bytes()).into_deserialize());
+    rows.map(|row: Result<Row, _>| row.expect("valid examples").into())
+}
+
+pub fn marked() -> Vec<Marked> {
+    let mark = pattern!(r"\[([^\[\]|]+)\|([a-z]+)\]");
+    let (mut all, mut is_answer, mut heading) = (Vec::new(), false, "");
+    for line in MARKED.lines().map(str::trim) {
+        let (mood, words) = match line.split_once(' ') {
+            Some(("@", act)) => {
+                is_answer = act.starts_with("asked") || act.starts_with("proposed");
+                continue;
+            }
+            Some(("=", label)) => {
+                heading = label;
+                continue;
+            }
+            Some(("!", words)) => ("angry", words),
+            _ => ("", line),
+        };
+        if words.is_empty() || words.starts_with("# ") || words.contains('<') {
+            continue;
+        }
+        let (label, reason) = heading.split_once(' ').unwrap_or((heading, ""));
+        let marks = mark.captures_iter(words).map(|found| Mark {
+            words: found[1].into(),
+            kind: found[2].into(),
+            id: String::new(),
+        });
+        let example = Example {
+            text: plain(&mark.replace_all(words, "$1").replace("\\n", " ")),
+            labels: [label, reason, mood].map(String::from).into(),
+        };
+        all.push(Marked {
+            example,
+            marks: marks.collect(),
+            is_answer,
+        });
     }
-    Ok(examples)
+    all
 }
 
-/// Adds the merchant's examples, whose labels overrule ours.
-pub(crate) fn overrule(examples: &mut Vec<Example>, added: Vec<Example>) {
-    let theirs: foldhash::HashSet<&str> = added.iter().map(|example| &*example.text).collect();
-    examples.retain(|ours| !theirs.contains(&*ours.text));
-    examples.extend(added);
-}
-
-fn read(
-    path: &Path,
-    shipped: &[Example],
+/// Those of the merchant's flows, then those in their CSV file.
+pub fn merchants_examples(
     own_flows: &[OwnFlow],
+    file: Option<&Path>,
 ) -> Result<Vec<Example>, ExamplesError> {
+    let files = own_flows.iter().filter_map(|flow| flow.examples.as_deref());
+    let read = files.chain(file).map(|path| read(path, own_flows));
+    Ok(read.collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+fn read(path: &Path, own_flows: &[OwnFlow]) -> Result<Vec<Example>, ExamplesError> {
     let unreadable = |source| ExamplesError::Unreadable {
         path: path.into(),
         source,
@@ -94,25 +132,24 @@ fn read(
         .from_path(path)
         .map_err(unreadable)?;
     let check = |row: Result<Row, csv::Error>| {
-        let example = Example::from(row.map_err(unreadable)?);
-        for (head, column) in ["label", "reason", "mood"].into_iter().enumerate() {
-            let label = &example.labels[head];
-            let is_known = |ours: &Example| {
-                ours.labels[head] == *label
-                    || head == LABEL && intent_of(&ours.labels[head]) == label
-            };
-            let is_own = head == LABEL && own_flows.iter().any(|flow| flow.name == *label);
-            if !is_own && !shipped.iter().any(is_known) {
-                let (path, text, label) = (path.into(), example.text, label.clone());
-                return Err(ExamplesError::UnknownLabel {
-                    path,
-                    text,
-                    column,
-                    label,
-                });
-            }
-        }
-        Ok(example)
+        let row = row.map_err(unreadable)?;
+        let mut labels = SCHEME.labels.iter();
+        let is_ours = labels.any(|it| *it == row.label || intent_of(it) == row.label);
+        let (column, label) = if !is_ours && own_flows.iter().all(|flow| flow.name != row.label) {
+            ("label", row.label)
+        } else if !SCHEME.reasons.contains(&row.reason) {
+            ("reason", row.reason)
+        } else if !matches!(&*row.mood, "" | "angry") {
+            ("mood", row.mood)
+        } else {
+            return Ok(row.into());
+        };
+        Err(ExamplesError::UnknownLabel {
+            path: path.into(),
+            text: row.text,
+            column,
+            label,
+        })
     };
     reader.into_deserialize().map(check).collect()
 }
@@ -121,31 +158,29 @@ fn read(
 mod tests {
     use super::*;
 
-    fn with_file(content: &str) -> Result<Vec<Example>, ExamplesError> {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, content).unwrap();
-        examples(&[], Some(file.path()))
-    }
-
-    #[test]
-    fn a_merchants_label_replaces_ours() {
-        let all = with_file("text,label\n降价了,coupon.ask\nany oolong,product.find\n").unwrap();
-        let labels: Vec<_> = all
-            .iter()
-            .filter(|e| e.text == "降价了")
-            .map(|e| &e.labels[LABEL])
-            .collect();
-        assert_eq!(labels, ["coupon.ask"]);
-    }
-
     #[test]
     fn an_unknown_label_is_named() {
-        let error = with_file("text,label\nhello,order.cancle\n").unwrap_err();
-        assert!(
-            error
-                .to_string()
-                .contains(r#"unknown label "order.cancle""#),
-            "{error}"
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "text,label\nhello,order.cancle\n").unwrap();
+        let error = merchants_examples(&[], Some(file.path())).unwrap_err();
+        let expected = r#"unknown label "order.cancle""#;
+        assert!(error.to_string().contains(expected), "{error}");
+    }
+
+    #[test]
+    fn the_weights_were_trained_for_these_labels() {
+        assert_eq!(
+            Scheme::of(&crate::tuning()).unwrap(),
+            *SCHEME,
+            "run `make reader`"
         );
+        for example in unmarked().chain(marked().into_iter().map(|it| it.example)) {
+            let (label, reason) = (&example.labels[0], &example.labels[1]);
+            assert!(SCHEME.labels.contains(label), "scheme.toml lacks {label}");
+            assert!(
+                SCHEME.reasons.contains(reason),
+                "scheme.toml lacks {reason}"
+            );
+        }
     }
 }

@@ -1,11 +1,8 @@
-//! The labels that the code knows by name, and how intents relate.
-
-/// The classifier's heads.
-pub const LABEL: usize = 0;
-pub const REASON: usize = 1;
-pub const MOOD: usize = 2;
+//! The labels and marks that the code knows by name. `docs/examples.md` has them all.
 
 pub use classifier::OUT_OF_SCOPE;
+use protocol::bus::{Mark, Request};
+pub use reader::intent_of;
 
 pub const FIND: &str = "product.find";
 pub const ASK: &str = "product.ask";
@@ -15,15 +12,12 @@ pub const CART_ADD: &str = "cart.add";
 pub const CART_CHANGE: &str = "cart.change";
 pub const CART_VIEW: &str = "cart.view";
 pub const PLACE: &str = "order.place";
-pub const PAY: &str = "order.pay";
 pub const VIEW: &str = "order.view";
 pub const CHANGE: &str = "order.change";
 pub const CANCEL: &str = "order.cancel";
 pub const COUPON: &str = "coupon.ask";
 pub const INVOICE: &str = "invoice.request";
 pub const TRACK: &str = "shipment.track";
-pub const EXPEDITE: &str = "shipment.expedite";
-pub const PARCEL_PROBLEM: &str = "shipment.problem";
 pub const RETURN: &str = "return.request";
 pub const EXCHANGE: &str = "exchange.request";
 pub const PROBLEM: &str = "problem.report";
@@ -38,11 +32,9 @@ pub const LEGAL: &str = "complaint/legal";
 pub const WITHDRAW: &str = "refund.status/withdraw";
 /// "Let me think", which withdraws a proposal and only pauses a question.
 pub const THINK: &str = "smalltalk/think";
-/// A question on what an errand costs, takes or leads to.
 pub const TERMS: &str = "policy.ask/terms";
-/// A question on delivery or payment.
 pub const BUYING: &str = "policy.ask/buying";
-pub const REFINE: &str = "product.find/refine";
+pub const MORE: &str = "policy.ask/more";
 
 pub const YES: &str = "reply/yes";
 pub const NO: &str = "reply/no";
@@ -52,13 +44,51 @@ pub const RESUME: &str = "reply/resume";
 pub const FRAGMENT: &str = "reply/fragment";
 pub const CORRECTION: &str = "reply/correction";
 pub const NEGATION: &str = "reply/negation";
+pub const WHY: &str = "reply/why";
 pub const BACKGROUND: &str = "reply/background";
 
-/// A label without its detail. Each kind of reply stands alone, as they mean different things.
-pub fn intent_of(label: &str) -> &str {
-    match label.split_once('/') {
-        Some((intent, _)) if intent != "reply" => intent,
-        _ => label,
+pub mod mark {
+    pub const ITEM: &str = "item";
+    pub const NOT: &str = "not";
+    pub const OPTION: &str = "option";
+    pub const COUNT: &str = "count";
+    pub const ORDER: &str = "order";
+    pub const ALL: &str = "all";
+    pub const OTHER: &str = "other";
+    pub const NUMBER: &str = "number";
+    pub const CODE: &str = "code";
+    pub const ADDRESS: &str = "address";
+    pub const SOURCE: &str = "source";
+    pub const PAYMENT: &str = "payment";
+    pub const DATE: &str = "date";
+    pub const MAX: &str = "max";
+    pub const MIN: &str = "min";
+    pub const PRICE: &str = "price";
+    pub const NOTE: &str = "note";
+    pub const STORY: &str = "story";
+}
+
+pub trait Labelled {
+    fn intent(&self) -> &str;
+    fn marked<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Mark>;
+
+    fn has(&self, kinds: &[&str]) -> bool {
+        kinds.iter().any(|kind| self.marked(kind).next().is_some())
+    }
+
+    /// Whether it says which order or product is meant.
+    fn names_a_subject(&self) -> bool {
+        self.has(&[mark::ITEM, mark::NOT, mark::ORDER, mark::OTHER])
+    }
+}
+
+impl Labelled for Request {
+    fn intent(&self) -> &str {
+        intent_of(&self.label)
+    }
+
+    fn marked<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Mark> {
+        self.marks.iter().filter(move |mark| mark.kind == kind)
     }
 }
 
@@ -82,31 +112,10 @@ pub fn is_about_an_order(intent: &str) -> bool {
         && !matches!(intent, POLICY | CART_VIEW | PLACE | COUPON | HUMAN)
 }
 
-/// Whether `cause`, said beside `request`, is usually its explanation and no request of its own.
-pub fn explains(cause: &str, request: &str) -> bool {
-    match cause {
-        COMPLAINT => true,
-        PROBLEM => matches!(
-            request,
-            RETURN | EXCHANGE | REFUND | HUMAN | POLICY | CHANGE | CANCEL
-        ),
-        TRACK => matches!(
-            request,
-            EXPEDITE | PARCEL_PROBLEM | CANCEL | CHANGE | REFUND | RETURN | EXCHANGE | HUMAN
-        ),
-        PARCEL_PROBLEM => matches!(request, EXPEDITE | CANCEL | RETURN | REFUND | HUMAN),
-        RETURN => matches!(request, REFUND | PRICE | EXCHANGE | CANCEL),
-        CANCEL => request == REFUND,
-        CHANGE => matches!(request, CANCEL | EXCHANGE | INVOICE),
-        VIEW => is_about_an_order(request),
-        ASK => matches!(
-            request,
-            FIND | COMPARE | EXCHANGE | RETURN | PRICE | PROBLEM | CART_ADD
-        ),
-        FIND => matches!(request, COMPARE | CART_ADD),
-        COUPON => request == PRICE,
-        PAY => matches!(request, CHANGE | COUPON | REFUND),
-        EXPEDITE => matches!(request, CANCEL | REFUND | INVOICE),
-        _ => false,
-    }
+/// Whether its flow only tells something, so that a wrong guess costs the shopper no more than a question would.
+pub fn only_reads(intent: &str) -> bool {
+    matches!(
+        intent,
+        FIND | ASK | COMPARE | POLICY | CART_VIEW | VIEW | COUPON | TRACK | REFUND
+    )
 }

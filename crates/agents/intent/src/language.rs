@@ -3,10 +3,10 @@
 use classifier::Example;
 use foldhash::{HashMap, HashSet};
 use pinyin::ToPinyin;
+use protocol::bus::Reading;
 use text::{Language, is_han};
 
-use crate::clause::Clause;
-use crate::vocabulary::Naming;
+use crate::{labels::FRAGMENT, plain::plain, scene::Scene};
 
 /// Typed alike by speakers of either language.
 const NEUTRAL: [&str; 16] = [
@@ -29,7 +29,8 @@ pub struct Languages {
 }
 
 impl Languages {
-    pub fn learn(examples: &[Example]) -> Self {
+    pub fn learn<'a>(examples: impl Iterator<Item = &'a Example>) -> Self {
+        let examples = Vec::from_iter(examples);
         let mut learnt = Self::default();
         for text in examples
             .iter()
@@ -72,24 +73,39 @@ impl Languages {
         learnt
     }
 
-    /// `None` when the words would be typed alike in both, as with a number, a size or a brand.
-    pub fn shown_by(&self, clause: &Clause) -> Option<Language> {
-        let mut text = clause.plain.text.clone();
-        for thing in clause
-            .things
-            .iter()
-            .rev()
-            .filter(|thing| thing.naming == Naming::Name)
-        {
-            text.replace_range(thing.bytes.clone(), " ");
+    /// `None` when the words would be typed alike in both, as with a number, a size, a product's name or an address.
+    /// Any other language in Latin letters is answered in English.
+    pub fn shown_by(&self, reading: &Reading, scene: &Scene) -> Option<Language> {
+        let mut text = String::new();
+        for request in &reading.requests {
+            if request.label == FRAGMENT && scene.question().is_some_and(|it| it.free_text) {
+                continue;
+            }
+            // A product's name in Chinese does show that language.
+            let foreign = request
+                .marks
+                .iter()
+                .filter(|it| it.words.is_ascii() || it.kind == "address");
+            let own = foreign.fold(request.words.clone(), |words, mark| {
+                words
+                    .to_lowercase()
+                    .replacen(&mark.words.to_lowercase(), " ", 1)
+            });
+            text = text + " " + &plain(&own);
         }
-        let is_english = |word: &&str| {
+        let text = text.trim();
+        let is_latin = |word: &&str| {
             word.len() > 1
-                && word.starts_with(char::is_alphabetic)
-                && self.english.contains(*word)
+                && word
+                    .chars()
+                    .all(|c| c == '\'' || c.is_alphabetic() && !is_han(c))
                 && !NEUTRAL.contains(word)
         };
-        let english = text::words(&text).filter(is_english).count();
+        let latin = text::words(text).filter(is_latin);
+        let english = latin
+            .clone()
+            .filter(|word| self.english.contains(*word))
+            .count();
         // An English sentence may quote a Chinese name or address.
         let quotes_chinese = || {
             english >= 3
@@ -99,7 +115,7 @@ impl Languages {
         if text.contains(is_han) && !quotes_chinese() {
             Some(Language::Zh)
         } else {
-            (english > 0).then_some(Language::En)
+            (english > 0 || latin.count() > 2).then_some(Language::En)
         }
     }
 

@@ -1,35 +1,22 @@
-//! The intent agent: turns a shopper's message into commands from a closed set.
+//! The intent agent: reads a shopper's message once, and turns the reading into commands from a closed set.
 //!
-//! The classifier says what each clause asks for, and code decides what that means for the
-//! conversation as it stands. It never gives consent: the orchestrator takes a plain yes itself.
+//! A reader says what the words ask for and which of them matter. Code decides what that means for the conversation.
 
 mod agent;
-mod clause;
-mod context;
-mod courtesy;
-mod cues;
-mod decide;
+mod commands;
 mod examples;
 mod labels;
 mod language;
 mod learning;
-mod meanings;
-mod message;
+mod lessons;
+mod model_reader;
+mod ngrams;
 mod plain;
-mod priors;
-mod reason;
-mod run_on;
-mod second_opinion;
-mod slots;
-mod story;
+mod scene;
 mod understanding;
-mod vocabulary;
-
-use text::{pattern, phrases, split};
 
 pub use agent::run;
-pub use context::Context;
-pub use examples::{ExamplesError, examples};
-pub use second_opinion::Descriptions;
-pub use understanding::{Understanding, Understood};
-pub use vocabulary::ProductWords;
+pub use examples::{ExamplesError, merchants_examples};
+pub use ngrams::Lexicon;
+pub use scene::Scene;
+pub use understanding::{Understanding, Understood, tuning};

@@ -1,114 +1,184 @@
-//! The whole of understanding, with no I/O but the models.
+//! From a message to its reading and its commands, with no I/O but the local models.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use classifier::{Cache, Classifier, Example};
-use encoder::Encoder;
-use protocol::bus::Command;
-use service::Task;
+use classifier::{Cache, Example};
+use encoder::{Encoder, LoadError, Settings, Tuning};
+use protocol::bus::{Command, Reading, Request};
+use reader::Reader;
 use text::Language;
 
-use crate::clause::{Clause, Reader};
-use crate::context::Context;
-use crate::decide;
-use crate::language::Languages;
-use crate::meanings::Meanings;
-use crate::message::Message;
-use crate::second_opinion::{self, Descriptions};
-use crate::vocabulary::ProductWords;
+use crate::{
+    commands, examples,
+    labels::*,
+    language::Languages,
+    lessons::{Lessons, teach},
+    ngrams::{Lexicon, Ngrams},
+    plain::order_numbers,
+    scene::Scene,
+};
 
-/// A message's clauses take this long to encode only under overload.
-const ENCODING_TIME: Duration = Duration::from_millis(750);
+/// The reader's weights, which `make reader` trains.
+pub fn tuning() -> Tuning {
+    static WEIGHTS: &[u8] = include_bytes!("../model/reader.safetensors");
+    Tuning::of(WEIGHTS).expect("valid weights")
+}
 
 #[derive(Clone)]
 pub struct Understanding {
-    classifier: Classifier,
+    ngrams: Arc<Ngrams>,
     languages: Arc<Languages>,
+    /// Once there is a model.
+    pub reader: Option<Arc<Reader>>,
+    lessons: Arc<Lessons>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Understood {
+    pub reading: Reading,
     /// Never empty.
     pub commands: Vec<Command>,
     /// Only when the words show one.
     pub language: Option<Language>,
-    pub angry: bool,
-    /// The probability of the whole message's likeliest intent.
-    pub confidence: f32,
-    /// Whether any of it went to the encoder.
-    pub encoded: bool,
 }
 
 impl Understanding {
-    /// Trains on n-grams alone, which blocks for about a second unless the weights are cached.
-    pub fn train(
-        examples: &[Example],
-        settings: &encoder::Settings,
-    ) -> Result<Self, classifier::Error> {
-        let languages = Arc::new(Languages::learn(examples));
-        let cache = Cache::at(settings.cache_dir().join("classifier"));
+    /// With n-grams alone, which take a few seconds to train unless they are cached.
+    pub async fn start(merchants: &[Example], settings: &Settings) -> anyhow::Result<Self> {
+        let (cache, added) = (settings.cache_dir().join("classifier"), merchants.to_vec());
+        let trained = tokio::task::spawn_blocking(move || {
+            let (marked, others) = (examples::marked(), examples::unmarked().chain(added));
+            let others: Vec<_> = others.collect();
+            let languages = Languages::learn(marked.iter().map(|it| &it.example).chain(&others));
+            Ngrams::train(&marked, others, Cache::at(cache)).map(|ngrams| (ngrams, languages))
+        });
+        let (ngrams, languages) = trained.await??;
         Ok(Self {
-            classifier: Classifier::train(examples, cache)?,
-            languages,
+            ngrams: Arc::new(ngrams),
+            languages: Arc::new(languages),
+            reader: None,
+            lessons: Arc::new(Lessons::learn(merchants, Encoder::off()).await),
         })
     }
 
-    pub(crate) fn classifier(&self) -> &Classifier {
-        &self.classifier
+    /// Waits for the model, however long the network is down.
+    pub async fn load_reader(settings: &Settings) -> Result<Arc<Reader>, LoadError> {
+        Reader::load(tuning(), settings).await
     }
 
-    /// Adds the encoder stage, once there is a model.
-    pub async fn with_encoder(&self, encoder: Encoder) -> Result<Self, classifier::Error> {
-        Ok(Self {
-            classifier: self.classifier.with_encoder(encoder).await?,
+    pub(crate) fn taught(&self, lessons: Arc<Lessons>) -> Self {
+        Self {
+            lessons,
             ..self.clone()
-        })
+        }
     }
 
-    /// With a `task`, its language model is asked when the classifier is unsure.
+    /// The examples' marked phrases, to which a catalogue adds its names.
+    pub fn lexicon(&self) -> Lexicon {
+        self.ngrams.lexicon.clone()
+    }
+
     pub async fn understand(
         &self,
         typed: &str,
-        context: &Context<'_>,
-        vocabulary: &ProductWords,
-        task: Option<(&Task, &Descriptions)>,
+        scene: &Scene<'_>,
+        lexicon: &Lexicon,
     ) -> Understood {
-        let mut reader = Reader {
-            classifier: &self.classifier,
-            meanings: &Meanings::new(context),
-            vocabulary,
-            context,
-            encodes_until: Instant::now() + ENCODING_TIME,
-        };
+        let reading = self.read(typed, scene, lexicon).await;
+        Understood {
+            commands: commands::of(typed, &reading, scene),
+            language: self.language(&reading, scene),
+            reading,
+        }
+    }
+
+    pub(crate) async fn read(&self, typed: &str, scene: &Scene<'_>, lexicon: &Lexicon) -> Reading {
         // A name or an address in pinyin is wanted as it was typed.
-        let wants_free_text = context
-            .question()
-            .is_some_and(|question| question.free_text);
+        let wants_free_text = scene.question().is_some_and(|it| it.free_text);
         let spelt = self
             .languages
             .in_characters(typed)
             .filter(|_| !wants_free_text);
-        let mut message = Message::read(spelt.as_deref().unwrap_or(typed).trim(), reader).await;
-        if let Some((task, descriptions)) = task {
-            let asked = Instant::now();
-            second_opinion::ask(task, descriptions, context, &mut message).await;
-            reader.encodes_until += asked.elapsed();
+        let text = spelt.as_deref().unwrap_or(typed).trim();
+        let (mut reading, is_plain) = self.ngrams.read(text, scene, lexicon);
+        // N-grams know the merchant's own flows, which the reader does not.
+        let own_flow = reading.requests.first().cloned().filter(|it| {
+            it.confidence > 0.5
+                && examples::SCHEME
+                    .labels
+                    .iter()
+                    .all(|ours| intent_of(ours) != it.intent())
+        });
+        if let Some(reader) = self
+            .reader
+            .as_ref()
+            .filter(|_| !is_plain && own_flow.is_none())
+            && let Ok(read) = reader.read(text, scene.prompted()).await
+        {
+            reading = read;
+            reading
+                .requests
+                .iter_mut()
+                .for_each(|it| mark_order_numbers(it, scene));
         }
-        let commands = decide::commands(reader, &message).await;
-        let is_an_address =
-            wants_free_text && crate::split::holds_a_name_or_address(&message.whole.plain.text);
-        Understood {
-            commands,
-            language: self
-                .languages
-                .shown_by(&message.whole)
-                .filter(|_| !is_an_address),
-            angry: message.whole.is_angry(),
-            confidence: message.whole.confidence,
-            encoded: message
-                .clauses()
-                .any(|clause: &Clause| clause.reading.vector.is_some()),
+        self.apply_lessons(text, &mut reading, !is_plain).await;
+        reading
+    }
+
+    async fn apply_lessons(&self, text: &str, reading: &mut Reading, encodes: bool) {
+        // "Yes" and its like mean what the conversation makes them mean.
+        let is_teachable = |it: &Request| !matches!(&*it.label, YES | NO | STOP);
+        if let Some(lesson) = self.lessons.on(text) {
+            let mut whole = Request {
+                words: text.into(),
+                marks: reading
+                    .requests
+                    .iter()
+                    .flat_map(|it| it.marks.clone())
+                    .collect(),
+                ..reading.requests.first().cloned().unwrap_or_default()
+            };
+            teach(&mut whole, lesson);
+            reading.requests = vec![whole];
+            reading.angry |= !lesson.labels[2].is_empty();
+            return;
+        }
+        for request in reading.requests.iter_mut().filter(|it| is_teachable(it)) {
+            if let Some(lesson) = self.lessons.near(request, encodes).await {
+                teach(request, lesson);
+            }
         }
     }
+
+    pub(crate) fn language(&self, reading: &Reading, scene: &Scene) -> Option<Language> {
+        self.languages.shown_by(reading, scene)
+    }
+}
+
+/// An order's number has a syntax, so it is not left to the tagger alone.
+fn mark_order_numbers(request: &mut Request, scene: &Scene) {
+    let gives_other_numbers = request.intent() == INVOICE
+        || scene.topic() == Some(INVOICE)
+        || scene.question().is_some_and(|it| it.free_text);
+    if gives_other_numbers || is_shopping(request.intent()) || request.has(&[mark::ORDER]) {
+        return;
+    }
+    let text = text::normalize(&request.words);
+    let number = order_numbers(&text)
+        .into_iter()
+        .map(|bytes| text[bytes].trim_start_matches([' ', '#']));
+    let is_marked = |number: &&str| {
+        request
+            .marks
+            .iter()
+            .any(|it| text::normalize(&it.words).contains(number))
+    };
+    let unmarked = number.filter(|number| !is_marked(number)).take(1).last();
+    request
+        .marks
+        .extend(unmarked.map(|words| protocol::bus::Mark {
+            kind: mark::ORDER.into(),
+            words: words.into(),
+            id: String::new(),
+        }));
 }

@@ -1,28 +1,50 @@
 //! Runs the messages in `cases/`, whose format `docs/understanding.md` describes.
 
-use std::fmt::Write;
-use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::{fmt::Write, path::PathBuf};
 
-use intent_agent::{Context, ProductWords, Understanding, Understood};
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use intent_agent::{Lexicon, Scene, Understanding, Understood};
 use protocol::bus::{Command, Question, Situation};
+use serde::Deserialize;
 
-static NGRAMS: LazyLock<Understanding> = LazyLock::new(|| {
-    Understanding::train(
-        &intent_agent::examples(&[], None).unwrap(),
-        &Default::default(),
-    )
-    .unwrap()
-});
+struct Subject {
+    understanding: Understanding,
+    lexicon: Lexicon,
+}
 
-static VOCABULARY: LazyLock<ProductWords> = LazyLock::new(|| {
-    let mut vocabulary = ProductWords::default();
-    for line in include_str!("../../../../demo/products.jsonl").lines() {
-        vocabulary.learn(&serde_json::from_str(line).unwrap());
+impl Subject {
+    async fn with_ngrams() -> Self {
+        let understanding = Understanding::start(&[], &Default::default())
+            .await
+            .unwrap();
+        let mut lexicon = understanding.lexicon();
+        for line in include_str!("../../../../demo/products.jsonl").lines() {
+            lexicon.learn(&serde_json::from_str(line).unwrap());
+        }
+        Self {
+            understanding,
+            lexicon,
+        }
     }
-    vocabulary
-});
+
+    async fn with_the_reader() -> Self {
+        let mut subject = Self::with_ngrams().await;
+        let reader = Understanding::load_reader(&Default::default()).await;
+        subject.understanding.reader = Some(reader.unwrap());
+        subject
+    }
+
+    async fn understand(&self, text: &str, situation: &Situation) -> Understood {
+        let topic = &situation.last_intent;
+        let scene = Scene {
+            has_products: topic.starts_with("product") || topic.starts_with("cart"),
+            today: jiff::civil::date(2026, 12, 30),
+            ..Scene::opening(situation)
+        };
+        self.understanding
+            .understand(text, &scene, &self.lexicon)
+            .await
+    }
+}
 
 /// Reads a heading such as `active=return.request; asks=order; offers=Kettle|Lamp`.
 fn situation(heading: &str) -> Situation {
@@ -53,25 +75,6 @@ fn situation(heading: &str) -> Situation {
     }
 }
 
-async fn understand(
-    understanding: &Understanding,
-    text: &str,
-    situation: &Situation,
-) -> Understood {
-    let is_shopping = ["product", "cart"]
-        .iter()
-        .any(|start| situation.last_intent.starts_with(start));
-    let context = Context {
-        situation,
-        has_products: is_shopping,
-        has_orders: !is_shopping && !situation.last_intent.is_empty(),
-        today: jiff::civil::date(2026, 12, 30),
-    };
-    understanding
-        .understand(text, &context, &VOCABULARY, None)
-        .await
-}
-
 /// A command's kind, name and slots, and what holds for the whole message.
 fn facts(command: &Command, understood: &Understood) -> Vec<String> {
     let language = understood
@@ -82,13 +85,16 @@ fn facts(command: &Command, understood: &Understood) -> Vec<String> {
         command.name.clone(),
         format!("language={language}"),
     ];
-    facts.extend(
-        command
-            .slots
-            .iter()
-            .map(|(slot, value)| format!("{slot}={}", value.replace(' ', "_"))),
-    );
-    facts.extend(understood.angry.then(|| "angry".to_owned()));
+    for (slot, value) in command.slots.iter().filter(|(_, value)| !value.is_empty()) {
+        let mentions = serde_json::from_str::<Vec<tools::slots::Mention>>(value);
+        let words =
+            mentions.map(|all| Vec::from_iter(all.into_iter().map(|it| it.words)).join(","));
+        facts.push(format!(
+            "{slot}={}",
+            words.as_ref().unwrap_or(value).replace([' ', '\n'], "_")
+        ));
+    }
+    facts.extend(understood.reading.angry.then(|| "angry".to_owned()));
     facts
 }
 
@@ -120,7 +126,7 @@ fn meets(understood: &Understood, expected: &str) -> bool {
 }
 
 /// Returns the cases that failed, and prints the totals.
-async fn failures(understanding: &Understanding, cases: &str) -> String {
+async fn failures(subject: &Subject, cases: &str) -> String {
     let (mut failures, mut current, mut count, mut encoded) =
         (String::new(), Situation::default(), 0, 0);
     for line in cases
@@ -132,8 +138,9 @@ async fn failures(understanding: &Understanding, cases: &str) -> String {
             continue;
         };
         for text in texts.split(" | ") {
-            let understood = understand(understanding, text, &current).await;
-            (count, encoded) = (count + 1, encoded + usize::from(understood.encoded));
+            let understood = subject.understand(text, &current).await;
+            let is_encoded = understood.reading.reader() == protocol::bus::reading::Reader::Encoder;
+            (count, encoded) = (count + 1, encoded + usize::from(is_encoded));
             if !expected
                 .split(" | ")
                 .any(|expected| meets(&understood, expected))
@@ -143,13 +150,11 @@ async fn failures(understanding: &Understanding, cases: &str) -> String {
                     .iter()
                     .map(|command| facts(command, &understood).join(" "))
                     .collect();
-                writeln!(
-                    failures,
-                    "{text} => {expected}  BUT {} ({:.2})",
-                    found.join(" + "),
-                    understood.confidence
-                )
-                .unwrap();
+                let requests = understood.reading.requests.iter();
+                let read =
+                    Vec::from_iter(requests.map(|it| format!("{} {:.2}", it.label, it.confidence)));
+                let (found, read) = (found.join(" + "), read.join(", "));
+                writeln!(failures, "{text} => {expected}  BUT {found} ({read})").unwrap();
             }
         }
     }
@@ -163,60 +168,103 @@ async fn failures(understanding: &Understanding, cases: &str) -> String {
 const CASES: &str = concat!(
     include_str!("cases/consent.txt"),
     include_str!("cases/dialogue.txt"),
-    include_str!("cases/requests.txt")
+    include_str!("cases/requests.txt"),
+    include_str!("cases/plain.txt")
 );
 
 #[tokio::test]
-async fn the_cases_hold_on_ngrams_alone() {
-    let failures = failures(&NGRAMS, CASES).await;
+async fn plain_messages_are_read_with_no_model() {
+    let failures = failures(
+        &Subject::with_ngrams().await,
+        include_str!("cases/plain.txt"),
+    )
+    .await;
     assert!(failures.is_empty(), "{failures}");
 }
 
 #[tokio::test]
 #[ignore = "needs the encoder's model"]
-async fn the_cases_hold_with_the_encoder() {
+async fn the_cases_hold_with_the_reader() {
     let given =
         std::env::var_os("CASES").map(|path| std::fs::read_to_string(PathBuf::from(path)).unwrap());
-    let cascade = NGRAMS
-        .with_encoder(encoder::Encoder::shared(&Default::default()))
-        .await
-        .unwrap();
-    let failures = failures(&cascade, given.as_deref().unwrap_or(CASES)).await;
+    let failures = failures(
+        &Subject::with_the_reader().await,
+        given.as_deref().unwrap_or(CASES),
+    )
+    .await;
     assert!(failures.is_empty(), "{failures}");
 }
 
-fn for_any_text(pattern: &'static str, check: impl Fn(&str, &tokio::runtime::Runtime)) {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .build()
+#[tokio::test]
+#[ignore = "needs the encoder's model"]
+async fn the_forward_pass_gives_pytorchs_scores() {
+    #[derive(Deserialize)]
+    struct Reference {
+        text: String,
+        act: String,
+        flow: String,
+        scores: Vec<f32>,
+    }
+    let references: Vec<Reference> =
+        serde_json::from_str(intent_agent::tuning().note("references")).unwrap();
+    let reader = Understanding::load_reader(&Default::default())
+        .await
         .unwrap();
-    let config = Config {
-        cases: 200,
-        rng_seed: RngSeed::Fixed(7),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(&pattern, |text| {
-        check(&text, &runtime);
-        Ok(())
-    });
-    outcome.unwrap();
+    assert!(references.len() >= 8);
+    for Reference {
+        text,
+        act,
+        flow,
+        scores,
+    } in references
+    {
+        let ours = reader
+            .scores(
+                &text,
+                reader::Prompted {
+                    act: &act,
+                    flow: &flow,
+                },
+            )
+            .await
+            .unwrap();
+        // Scores span about ten, and the Rust pass also rounds its states to bytes.
+        let is_close = ours
+            .iter()
+            .zip(&scores)
+            .all(|(ours, theirs)| (ours - theirs).abs() < 0.5);
+        assert!(is_close, "{text}: {ours:?} against {scores:?}");
+    }
 }
 
 #[test]
-fn any_text_gives_a_command() {
-    let situations = [
+#[ignore = "needs the encoder's model"]
+fn fuzz_any_text_gives_a_command() {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
+    let subjects = [
+        runtime.block_on(Subject::with_ngrams()),
+        runtime.block_on(Subject::with_the_reader()),
+    ];
+    let headings = [
         "",
         "last=product.find",
         "active=order.cancel; proposes=x",
         "active=cart.add; asks=variant; offers=S|M",
-    ]
-    .map(situation);
-    let scraps = "(\\PC|[0-9]{1,22}|[一两十百千万第个月周号块以内]{1,9}|[ ,.，。?#/-]|http://|顺便| and |yes|不是|耳机|tuihuo|hundred |İ){0,14}";
-    for_any_text(scraps, |text, runtime| {
-        for situation in &situations {
+    ];
+    let examples = [
+        "退两个杯子，顺便查下FW10002345",
+        "under 50 bucks http://a.example/p/1 and 第二个 tomorrow",
+        "tuihuo",
+    ];
+    fuzz::texts(&examples, |text| {
+        let situation = situation(headings[text.len() % headings.len()]);
+        for subject in &subjects {
             assert!(
                 !runtime
-                    .block_on(understand(&NGRAMS, text, situation))
+                    .block_on(subject.understand(text, &situation))
                     .commands
                     .is_empty()
             );

@@ -2,8 +2,6 @@
 
 /// A filled-in form's values, as a JSON object.
 pub const FORM: &str = "form";
-/// On the chat command `negation`: the flow that the shopper does not want.
-pub const REFUSED: &str = "refused";
 /// On the buttons of a proposal: what it would do.
 pub const ACT: &str = "act";
 /// On an offer to take an effect back: the flow that had it.

@@ -1,8 +1,8 @@
-//! The closed list of plain yeses: the only words that consent to a proposal.
+//! The closed list of plain yeses: no typed message consents to a proposal without one.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use crate::phrases::{Phrases, listed};
+use crate::phrases::{Phrases, Span, listed};
 
 /// "Yes, go ahead" is two. A third makes a sentence, such as the doubtful 好是好.
 const MAX_YESES: usize = 2;
@@ -27,6 +27,7 @@ enum Role {
     Yes(Yes),
     /// Names the proposed action, and counts only after a yes.
     Affirmation,
+    OtherAction,
 }
 
 static LISTS: LazyLock<BTreeMap<String, String>> =
@@ -44,9 +45,25 @@ static ROLES: LazyLock<Phrases<Role>> = LazyLock::new(|| {
     roles
 });
 
-/// Every listed yes.
-pub fn yeses() -> impl Iterator<Item = &'static str> {
-    listed(&LISTS["explicit"]).chain(listed(&LISTS["casual"]))
+/// Whether a longer message has an explicit yes, asks nothing, and has none of the words for `others`
+/// actions than the proposed one, whose words are `own`.
+pub fn has_explicit_yes<'a>(
+    typed: &str,
+    own: &[String],
+    others: impl Iterator<Item = &'a String>,
+) -> bool {
+    let (plain, mut roles) = (crate::normalize(typed), ROLES.clone());
+    others.for_each(|phrase| *roles.entry(phrase) = Role::OtherAction);
+    own.iter()
+        .for_each(|phrase| *roles.entry(phrase) = Role::Affirmation);
+    let spans = roles.spans(&plain);
+    let has = |role| spans.iter().any(|span| span.value == Some(&role));
+    // A single character is as often a part of another word, unless it opens the message.
+    let is_explicit = |span: &Span<Role>| {
+        span.value == Some(&Role::Yes(Yes::Explicit))
+            && (span.bytes.start == 0 || plain[span.bytes.clone()].chars().nth(1).is_some())
+    };
+    spans.iter().any(is_explicit) && !has(Role::OtherAction) && !plain.contains('?')
 }
 
 /// Whether the whole message is a listed yes, with any courtesies. One of `affirmations`, the
@@ -117,6 +134,21 @@ mod tests {
             "perfect, sounds good",
         ] {
             assert_eq!(read(typed), Some(Yes::Casual), "{typed}");
+        }
+    }
+
+    #[test]
+    fn a_longer_yes_must_be_explicit_and_name_no_other_action() {
+        let (own, others) = (["cancel it".into()], ["return it".into()]);
+        let has = |typed| has_explicit_yes(typed, &own, others.iter());
+        assert!(has("Yes, cancel it, I ordered it by mistake") && has("是的 我买重了"));
+        for typed in [
+            "ok, I ordered it by mistake",
+            "yes return it",
+            "yes? why",
+            "我还是要吧",
+        ] {
+            assert!(!has(typed), "{typed}");
         }
     }
 

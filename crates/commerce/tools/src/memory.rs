@@ -20,7 +20,7 @@ pub const FAULT: &str = "fault";
 pub const PHOTOS: &str = "photos";
 /// The shopper's last five messages, as a JSON list.
 pub const MESSAGES: &str = "messages";
+/// The start of the last five replies, likewise.
+pub const REPLIES: &str = "replies";
 /// The version of the knowledge base that the session is on.
 pub const KNOWLEDGE_VERSION: &str = "knowledge_version";
-/// The last question about a product, for "and the other one?".
-pub const PRODUCT_QUESTION: &str = "product_question";

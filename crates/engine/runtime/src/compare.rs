@@ -1,10 +1,7 @@
 //! Where two answers to one call differ.
 
 use prost::Message;
-use protocol::{
-    bus::{Command, Outcome},
-    v1::Reply,
-};
+use protocol::{bus::Outcome, v1::Reply};
 
 /// `replayed` came from a replay subject. If it stopped at a write, it agrees when `live` made that same write.
 pub fn differences(live: &Outcome, replayed: &Outcome) -> Vec<&'static str> {
@@ -18,7 +15,7 @@ pub fn differences(live: &Outcome, replayed: &Outcome) -> Vec<&'static str> {
         return if same { Vec::new() } else { vec!["write"] };
     }
     let [(a, a_text, a_cards), (b, b_text, b_cards)] = [live, replayed].map(|outcome| {
-        let mut outcome = without_vectors(outcome.clone());
+        let mut outcome = outcome.clone();
         let mut cards = outcome.reply.take().unwrap_or_default();
         (outcome, std::mem::take(&mut cards.text), cards)
     });
@@ -41,17 +38,7 @@ pub fn differences(live: &Outcome, replayed: &Outcome) -> Vec<&'static str> {
     different.map(|(part, _)| part).collect()
 }
 
-pub fn without_vectors(mut outcome: Outcome) -> Outcome {
-    outcome.commands.iter_mut().for_each(drop_vectors);
-    outcome
-}
-
-fn drop_vectors(command: &mut Command) {
-    command.vector = Vec::new();
-    command.readings.iter_mut().for_each(drop_vectors);
-}
-
-/// Encodes what of an outcome moves the session's state. The turn's reply has the rest, and vectors are large.
+/// Encodes what of an outcome moves the session's state. The turn's reply has the rest.
 pub fn gist(outcome: &mut Outcome) -> Vec<u8> {
     let asks = outcome
         .question
@@ -65,38 +52,30 @@ pub fn gist(outcome: &mut Outcome) -> Vec<u8> {
             text: reply.text.clone(),
             ..Reply::default()
         });
-    let has_vector = |command: &Command| !command.vector.is_empty();
-    let encoded = if outcome.commands.iter().any(has_vector) {
-        without_vectors(outcome.clone()).encode_to_vec()
-    } else {
-        outcome.encode_to_vec()
-    };
+    let encoded = outcome.encode_to_vec();
     outcome.reply = reply;
     encoded
 }
 
 #[cfg(test)]
 mod tests {
-    use protocol::bus::ToolCall;
+    use protocol::bus::{Command, ToolCall};
     use service::Outcomes;
 
     use super::*;
 
     #[test]
-    fn vectors_and_timings_are_no_difference() {
-        let reading = |vector, micros| Outcome {
-            commands: vec![Command {
-                vector,
-                ..Command::start("find")
-            }],
+    fn timings_are_no_difference() {
+        let reading = |micros| Outcome {
+            commands: vec![Command::start("find")],
             tool_calls: vec![ToolCall {
                 micros,
                 ..ToolCall::default()
             }],
             ..Outcome::done("hello")
         };
-        let live = reading(vec![0.5], 1);
-        assert!(differences(&live, &reading(vec![], 2)).is_empty());
+        let live = reading(1);
+        assert!(differences(&live, &reading(2)).is_empty());
         let other = Outcome::done("hi").keep("size", "L");
         assert_eq!(differences(&live, &other), ["text", "commands", "slots"]);
     }

@@ -55,8 +55,8 @@ pub fn advance(
         }
     }
     let (mut dialogue, ending) = turn.end(|_| String::new());
-    let memory = dialogue.memory.get_or_insert_default();
-    remember(&mut memory.user, "messages", &request.text);
+    let replied = record.reply.as_ref().map_or("", |reply| &reply.text);
+    remember(&mut dialogue, &request.text, replied);
     (dialogue, ending.transitions)
 }
 

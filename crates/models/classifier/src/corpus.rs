@@ -11,7 +11,7 @@ use crate::ngrams::hash_text;
 
 /// The first head always has this label, whether or not any example does.
 pub const OUT_OF_SCOPE: &str = "out_of_scope";
-pub const MAX_EXAMPLES: usize = 50_000;
+pub const MAX_EXAMPLES: usize = 80_000;
 pub const MAX_LABELS: usize = 500;
 /// Sentences that are no business's concern.
 const BACKGROUND: &str = include_str!("background.txt");

@@ -1,5 +1,6 @@
 //! The forward pass. A batch is its texts' tokens end to end, so nothing is padded.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rten_simd::SimdUnaryOp;
@@ -7,6 +8,7 @@ use rten_vecmath::Gelu;
 
 use crate::kernels::{Kernels, LayerNorm, Linear};
 use crate::model::mean_row;
+use crate::weights::Weights;
 use crate::{Encoding, LoadError, Model, make_unit};
 
 pub struct Bert {
@@ -29,13 +31,18 @@ struct Layer {
 }
 
 impl Bert {
-    pub fn load(model: Model) -> Result<Self, LoadError> {
-        let (config, weights, kernels) = (&model.config, &model.weights, Kernels::default());
+    /// Any tensor of `tuned` takes the place of the model's own.
+    pub fn load(model: Arc<Model>, tuned: Option<&Weights>) -> Result<Self, LoadError> {
+        let (config, kernels) = (&model.config, Kernels::default());
+        let read = |name: &str, shape: &[usize]| {
+            let tuned = tuned.filter(|tuned| tuned.has(name));
+            tuned.unwrap_or(&model.weights).read(name, shape)
+        };
         let (width, wide) = (config.hidden_size, config.intermediate_size);
         let norm = |name: &str| {
             Ok::<_, LoadError>(LayerNorm {
-                scale: weights.read(&format!("{name}.LayerNorm.weight"), &[width])?,
-                bias: weights.read(&format!("{name}.LayerNorm.bias"), &[width])?,
+                scale: read(&format!("{name}.LayerNorm.weight"), &[width])?,
+                bias: read(&format!("{name}.LayerNorm.bias"), &[width])?,
                 epsilon: config.layer_norm_eps,
             })
         };
@@ -44,10 +51,8 @@ impl Bert {
             let linear = |names: &[&str], outputs, inputs| {
                 let (mut matrix, mut bias) = (Vec::new(), Vec::new());
                 for name in names {
-                    matrix.extend(
-                        weights.read(&format!("{path}.{name}.weight"), &[outputs, inputs])?,
-                    );
-                    bias.extend(weights.read(&format!("{path}.{name}.bias"), &[outputs])?);
+                    matrix.extend(read(&format!("{path}.{name}.weight"), &[outputs, inputs])?);
+                    bias.extend(read(&format!("{path}.{name}.bias"), &[outputs])?);
                 }
                 Ok::<_, LoadError>(kernels.linear(&matrix, bias))
             };
@@ -70,7 +75,7 @@ impl Bert {
             .collect::<Result<_, LoadError>>()?;
         let input_norm = norm("embeddings")?;
 
-        let table = |name, rows| weights.read(&format!("embeddings.{name}.weight"), &[rows, width]);
+        let table = |name, rows| read(&format!("embeddings.{name}.weight"), &[rows, width]);
         let types = table("token_type_embeddings", config.type_vocab_size)?;
         let mut positions = table("position_embeddings", config.max_position_embeddings)?
             .split_off(config.first_position() * width);
@@ -79,18 +84,22 @@ impl Bert {
                 .zip(&types)
                 .for_each(|(value, added)| *value += added);
         }
-        let (model, buffers) = (Arc::new(model), Default::default());
         Ok(Self {
             model,
             kernels,
             positions,
             input_norm,
             layers,
-            buffers,
+            buffers: Default::default(),
         })
     }
 
-    pub fn encode(&mut self, texts: &[&[u32]]) -> Vec<Encoding> {
+    /// Each text's token states, at its span. `after` sees them, and may change them, after each layer.
+    pub fn run(
+        &mut self,
+        texts: &[&[u32]],
+        mut after: impl FnMut(usize, &mut [f32], &[Range<usize>]),
+    ) -> (Vec<f32>, Vec<Range<usize>>) {
         let (width, heads) = (
             self.model.dimensions(),
             self.model.config.num_attention_heads,
@@ -106,8 +115,7 @@ impl Bert {
 
         let (kernels, [qkv, context, attended, expanded]) = (&mut self.kernels, &mut self.buffers);
         context.resize(state.len(), 0.0);
-        let mut means = vec![Vec::new(); texts.len()];
-        for layer in &self.layers {
+        for (index, layer) in self.layers.iter().enumerate() {
             kernels.apply(&layer.qkv, &state, qkv);
             for span in &spans {
                 let rows = &qkv[3 * span.start..3 * span.end];
@@ -119,12 +127,19 @@ impl Bert {
             Gelu {}.map_mut(expanded);
             kernels.apply(&layer.contract, expanded, &mut state);
             layer.output_norm.add_and_apply(&mut state, attended);
-            for (means, span) in means.iter_mut().zip(&spans) {
+            after(index, &mut state, &spans);
+        }
+        (state, spans)
+    }
+
+    pub fn encode(&mut self, texts: &[&[u32]]) -> Vec<Encoding> {
+        let (width, mut means) = (self.model.dimensions(), vec![Vec::new(); texts.len()]);
+        let (state, spans) = self.run(texts, |_, state, spans| {
+            for (means, span) in means.iter_mut().zip(spans) {
                 means.extend(mean_row(&state[span.clone()], width));
             }
-        }
-
-        let finish = |(layers, span): (Vec<f32>, std::ops::Range<usize>)| {
+        });
+        let finish = |(layers, span): (Vec<f32>, Range<usize>)| {
             let mut vector = if self.model.pools_first_token {
                 state[span][..width].to_vec()
             } else {

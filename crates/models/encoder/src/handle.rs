@@ -6,7 +6,7 @@ use crate::worker::{Job, State, Worker};
 use crate::{Encoding, Error, Model, Role, Settings};
 
 /// About half a second of work. Beyond it, answering without the encoder is the better service.
-const LIVE_QUEUE: usize = 512;
+pub const LIVE_QUEUE: usize = 512;
 const BULK_QUEUE: usize = 256;
 
 /// A cheap handle to the thread that runs the model.
@@ -159,6 +159,6 @@ impl Encoder {
     }
 }
 
-fn stopped<E>(_: E) -> Error {
+pub fn stopped<E>(_: E) -> Error {
     Error::NotReady("its thread has stopped".into())
 }

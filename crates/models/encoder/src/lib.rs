@@ -12,6 +12,7 @@ mod kernels;
 mod model;
 mod settings;
 mod tokenizer;
+mod tuned;
 mod weights;
 mod worker;
 
@@ -19,9 +20,11 @@ pub use download::above_progress;
 pub use error::{Error, LoadError};
 pub use handle::Encoder;
 pub use hub::{is_on_disk, locate};
-pub use model::{Encoding, Model, Role};
+pub use model::{Encoding, Model, Role, mean_row};
 use rten_simd::{Isa, SimdOp};
 pub use settings::{DEFAULT_MODEL, Settings};
+pub use tokenizer::Token;
+pub use tuned::{Tuned, Tuning};
 
 /// The cosine of two unit vectors.
 #[inline(always)]

@@ -94,7 +94,7 @@ struct Usage {
 
 pub struct Model {
     id: String,
-    tokenizer: Tokenizer,
+    pub(crate) tokenizer: Tokenizer,
     word_vectors: Tensor,
     max_tokens: usize,
     query_prefix: String,
@@ -219,7 +219,7 @@ impl Model {
     }
 }
 
-pub(crate) fn mean_row(rows: &[f32], width: usize) -> Vec<f32> {
+pub fn mean_row(rows: &[f32], width: usize) -> Vec<f32> {
     let (mut mean, share) = (vec![0.0; width], width as f32 / rows.len() as f32);
     for row in rows.chunks_exact(width) {
         mean.iter_mut()

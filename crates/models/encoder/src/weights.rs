@@ -1,8 +1,8 @@
-//! Tensors in a memory-mapped safetensors file.
+//! Tensors in a safetensors file, mapped into memory or built into the program.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::path::Path;
 
 use memmap2::Mmap;
@@ -11,9 +11,10 @@ use safetensors::{Dtype, SafeTensors, tensor::TensorInfo};
 use crate::LoadError;
 
 pub struct Weights {
-    file: Mmap,
+    file: Box<dyn Deref<Target = [u8]> + Send + Sync>,
     data_start: usize,
     tensors: HashMap<String, TensorInfo>,
+    pub notes: HashMap<String, String>,
 }
 
 /// A tensor's place in the file.
@@ -27,9 +28,12 @@ impl Weights {
         let file = File::open(path).map_err(LoadError::file(path))?;
         // SAFETY: model files are replaced by renaming and never written in place.
         let file = unsafe { Mmap::map(&file) }.map_err(LoadError::file(path))?;
+        Self::of(file).map_err(LoadError::file(path))
+    }
+
+    pub fn of(file: impl Deref<Target = [u8]> + Send + Sync + 'static) -> Result<Self, String> {
         let (_, header) = SafeTensors::read_metadata(&file)
-            .map_err(|error| format!("not a whole safetensors file ({error})"))
-            .map_err(LoadError::file(path))?;
+            .map_err(|error| format!("not a whole safetensors file ({error})"))?;
         let tensors = header.tensors().into_iter().map(|(name, tensor)| {
             let bare = name
                 .trim_start_matches("bert.")
@@ -39,8 +43,13 @@ impl Weights {
         Ok(Self {
             data_start: file.len() - header.data_len(),
             tensors: tensors.collect(),
-            file,
+            notes: header.metadata().clone().into_iter().flatten().collect(),
+            file: Box::new(file),
         })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.tensors.contains_key(name)
     }
 
     pub fn find(&self, name: &str, shape: &[usize]) -> Result<Tensor, LoadError> {
@@ -58,6 +67,7 @@ impl Weights {
         let value_size = match tensor.dtype {
             Dtype::F32 => 4,
             Dtype::F16 => 2,
+            Dtype::I8 if self.has(&format!("{name}.scale")) => 1,
             other => return Err(unsupported(&format!("is {other}, not F32 or F16"))),
         };
         let (start, end) = tensor.data_offsets;
@@ -67,13 +77,16 @@ impl Weights {
         })
     }
 
+    /// A matrix of bytes has a scale for each row.
     pub fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>, LoadError> {
-        let mut values = Vec::new();
-        self.append(
-            &self.find(name, shape)?,
-            0..shape.iter().product(),
-            &mut values,
-        );
+        let (tensor, mut values) = (self.find(name, shape)?, Vec::new());
+        self.append(&tensor, 0..shape.iter().product(), &mut values);
+        if let (1, &[rows, columns]) = (tensor.value_size, shape) {
+            let scales = self.read(&format!("{name}.scale"), &[rows])?;
+            for (row, scale) in values.chunks_exact_mut(columns).zip(scales) {
+                row.iter_mut().for_each(|value| *value *= scale);
+            }
+        }
         Ok(values)
     }
 
@@ -81,16 +94,16 @@ impl Weights {
     pub fn append(&self, tensor: &Tensor, positions: Range<usize>, output: &mut Vec<f32>) {
         let size = tensor.value_size;
         let bytes = &self.file[tensor.bytes.clone()][positions.start * size..positions.end * size];
-        if size == 4 {
-            output.extend(
+        match size {
+            1 => output.extend(bytes.iter().map(|byte| f32::from(byte.cast_signed()))),
+            2 => output.extend(bytes.as_chunks().0.iter().map(|value| from_half(*value))),
+            _ => output.extend(
                 bytes
                     .as_chunks()
                     .0
                     .iter()
                     .map(|value| f32::from_le_bytes(*value)),
-            );
-        } else {
-            output.extend(bytes.as_chunks().0.iter().map(|value| from_half(*value)));
+            ),
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::bert::Bert;
 use crate::{Encoding, LoadError, Model, Settings, hub};
 
 /// A batch closes at this size, which also bounds how long a live query waits behind bulk work.
-const BATCH_TOKENS: usize = 192;
+pub const BATCH_TOKENS: usize = 192;
 const DOWNLOAD_RETRY: Duration = Duration::from_secs(60);
 
 pub enum State {
@@ -53,7 +53,7 @@ impl Worker {
     fn load(&self, settings: &Settings) -> Option<Bert> {
         while !self.state.is_closed() {
             let model = hub::locate(settings).and_then(|folder| Model::open(&folder, settings));
-            let error = match model.and_then(Bert::load) {
+            let error = match model.and_then(|model| Bert::load(Arc::new(model), None)) {
                 Ok(bert) => return Some(bert),
                 Err(error) => error,
             };

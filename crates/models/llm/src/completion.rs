@@ -13,7 +13,7 @@ use crate::settings::Model;
 use crate::{Allowance, Deadlines, Error, Prompt, Tier, Usage, cache};
 
 /// Fits the 4,096-token context of a default Ollama, photos aside.
-const MAX_INPUT_TOKENS: u64 = 3_000;
+const MAX_INPUT_TOKENS: u64 = 6_000;
 const MAX_ANSWER_BYTES: usize = 8 << 10;
 /// The usage report follows the last token at once or not at all.
 const USAGE_WAIT: Duration = Duration::from_millis(200);

@@ -35,7 +35,7 @@ pub struct Settings {
     #[arg(long, default_value = "{}", value_parser = json_object)]
     pub llm_fields: Map<String, Value>,
     /// The most tokens that one session may use.
-    #[arg(long, default_value_t = 40_000)]
+    #[arg(long, default_value_t = 100_000)]
     pub llm_session_tokens: u64,
     /// The most tokens that the whole shop may use in a day.
     #[arg(long, default_value_t = 20_000_000)]

@@ -1,159 +1,96 @@
-//! The live model against one retrained on the corrections, on the merchant's reviewed messages.
-//!
-//! No model is scored on a sentence that it was trained on. A sentence that neither side trains on is
-//! read by the two models themselves. The others are split into folds, and each fold is read by two
-//! models trained as those are, but without it.
+//! Which of the reviewed messages become lessons, and how many of them are read rightly before and after.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use classifier::{Example, OUT_OF_SCOPE};
-use foldhash::HashSet;
 use protocol::bus::{Command, Situation, command::Kind};
 
-use super::store::{self, Case, Verdict};
-use super::{Learner, has_encoder};
-use crate::labels::{self, LABEL, MOOD, REASON, intent_of};
-use crate::plain::Plain;
-use crate::{Context, ProductWords, Understanding};
-
-const FOLDS: usize = 3;
+use super::{
+    Learner,
+    store::{self, Case, Verdict},
+};
+use crate::{Lexicon, Scene, Understanding, labels, plain::plain};
 
 impl Learner {
     pub(super) async fn judge(
         &self,
         serving: &Understanding,
-        vocabulary: &ProductWords,
+        lexicon: &Lexicon,
     ) -> anyhow::Result<Verdict> {
         let live = store::live_lessons(&self.database).await?;
-        let cases = by_sentence(store::cases(&self.database).await?, &self.base);
-        let was_taught = |sentence: &str| live.iter().any(|lesson| lesson.text == sentence);
-        // A sentence that the model reads rightly only since its correction is still needed.
-        let lessons = cases
-            .iter()
-            .filter(|(sentence, case)| case.corrected || was_taught(sentence));
-        let lessons =
-            lessons.map(|(sentence, case)| (case.id, lesson(serving, sentence, &case.intent)));
+        let cases = by_sentence(store::cases(&self.database).await?);
         let mut verdict = Verdict {
-            lessons: lessons.collect(),
+            cases: cases.len() as i32,
             ..Verdict::default()
         };
-        let candidate: Vec<Example> = verdict
-            .lessons
+        // A sentence that is read rightly only since its correction is still needed.
+        let was_taught = |sentence: &str| live.iter().any(|lesson| lesson.text == sentence);
+        let (taught, others): (Vec<_>, Vec<_>) = cases
             .iter()
-            .map(|(_, lesson)| lesson.clone())
-            .collect();
-        if teachings(&candidate) == teachings(&live) {
-            verdict.objection = Some("the live model has learnt every correction already");
-            return Ok(verdict);
-        }
-
-        for group in groups(&cases, &self.base, live.iter().chain(&candidate)) {
-            let held_out: HashSet<&str> = group.iter().map(|(sentence, _)| *sentence).collect();
-            for (lessons, right) in [
-                (&live, &mut verdict.live_right),
-                (&candidate, &mut verdict.candidate_right),
-            ] {
-                let rest = lessons
-                    .iter()
-                    .filter(|lesson| !held_out.contains(&*lesson.text));
-                let model = self
-                    .train(rest.cloned().collect(), has_encoder(serving))
-                    .await?;
-                for (_, case) in &group {
-                    *right += i32::from(reads_rightly(&model, vocabulary, case).await);
-                }
+            .partition(|(sentence, case)| case.corrected || was_taught(sentence));
+        verdict.lessons = taught.into_iter().map(lesson).collect();
+        // So is one that the new lessons would otherwise spoil.
+        let first = self.candidate(serving, &verdict).await;
+        for case in others {
+            if !reads_rightly(&first, lexicon, case.1).await {
+                verdict.lessons.push(lesson(case));
             }
-            verdict.cases += group.len() as i32;
         }
-        if verdict.cases == 0 {
-            verdict.objection =
-                Some("every reviewed message is a training example already, so none can test it");
-        } else if verdict.candidate_right < verdict.live_right {
-            verdict.objection = Some("it reads fewer of the cases rightly than the live model");
+        let candidate = self.candidate(serving, &verdict).await;
+        for case in cases.values() {
+            verdict.live_right += i32::from(reads_rightly(serving, lexicon, case).await);
+            verdict.candidate_right += i32::from(reads_rightly(&candidate, lexicon, case).await);
+        }
+        if teachings(verdict.lessons.iter().map(|it| &it.1)) == teachings(live.iter()) {
+            verdict.objection = Some("the live model has learnt every correction already");
         }
         Ok(verdict)
     }
-}
 
-/// The newest decision on each sentence, as the classifier sees it. "Yes" and its like mean what the
-/// conversation makes them mean, whatever a review says.
-fn by_sentence(newest_first: Vec<Case>, base: &[Example]) -> BTreeMap<String, Case> {
-    let replies = base
-        .iter()
-        .filter(|example| labels::is_reply(&example.labels[LABEL]));
-    let replies: HashSet<&str> = replies.map(|example| &*example.text).collect();
-    let cases = newest_first
-        .into_iter()
-        .rev()
-        .map(|case| (Plain::of(&case.text).text, case));
-    cases
-        .filter(|(sentence, _)| !sentence.is_empty() && !replies.contains(&**sentence))
-        .collect()
-}
-
-/// The cases that can be scored, in groups that are each held out of training together.
-fn groups<'a, 'b>(
-    cases: &'a BTreeMap<String, Case>,
-    base: &[Example],
-    lessons: impl Iterator<Item = &'b Example>,
-) -> Vec<Vec<(&'a str, &'a Case)>> {
-    let shipped: HashSet<&str> = base.iter().map(|example| &*example.text).collect();
-    let taught: HashSet<&str> = lessons.map(|lesson| &*lesson.text).collect();
-    let scored = cases
-        .iter()
-        .map(|(sentence, case)| (sentence.as_str(), case));
-    let scored = scored.filter(|(sentence, _)| !shipped.contains(sentence));
-    let (taught, unseen): (Vec<_>, Vec<_>) =
-        scored.partition(|(sentence, _)| taught.contains(sentence));
-    let fold = |first| taught.iter().copied().skip(first).step_by(FOLDS).collect();
-    let groups = (0..FOLDS).map(fold).chain([unseen]);
-    groups.filter(|group: &Vec<_>| !group.is_empty()).collect()
-}
-
-fn teachings(lessons: &[Example]) -> BTreeMap<&str, &str> {
-    lessons
-        .iter()
-        .map(|lesson| (&*lesson.text, intent_of(&lesson.labels[LABEL])))
-        .collect()
-}
-
-/// Staff name only the intent. Its kind, the reason and the mood are those that the model finds likeliest.
-fn lesson(model: &Understanding, sentence: &str, intent: &str) -> Example {
-    let reading = model.classifier().quick(sentence);
-    let is_a_kind = |label: &str| {
-        intent_of(label) == intent && ![labels::DANGER, labels::LEGAL].contains(&label)
-    };
-    let ranked = reading.head(LABEL).ranked();
-    let label = ranked
-        .iter()
-        .map(|(label, _)| *label)
-        .find(|label| is_a_kind(label));
-    let labels = [
-        label.unwrap_or(intent),
-        reading.head(REASON).top().0,
-        reading.head(MOOD).top().0,
-    ];
-    Example {
-        text: sentence.into(),
-        labels: labels.map(Into::into).into(),
+    async fn candidate(&self, serving: &Understanding, verdict: &Verdict) -> Understanding {
+        let lessons = Vec::from_iter(verdict.lessons.iter().map(|it| it.1.clone()));
+        serving.taught(Arc::new(self.lessons(&lessons).await))
     }
 }
 
-/// As the first message of a conversation, and with no language model.
-async fn reads_rightly(model: &Understanding, vocabulary: &ProductWords, case: &Case) -> bool {
-    let context = Context {
-        situation: &Situation::default(),
-        has_products: false,
-        has_orders: false,
-        today: jiff::civil::Date::default(),
+/// The newest decision on each sentence. A plain yes means what the conversation makes it mean, whatever a review says.
+fn by_sentence(newest_first: Vec<Case>) -> BTreeMap<String, Case> {
+    let cases = newest_first
+        .into_iter()
+        .rev()
+        .map(|case| (plain(&case.text), case));
+    let is_teachable =
+        |sentence: &str| !sentence.is_empty() && text::yes::plain_yes(sentence, &[]).is_none();
+    cases
+        .filter(|(sentence, _)| is_teachable(sentence))
+        .collect()
+}
+
+fn teachings<'a>(lessons: impl Iterator<Item = &'a Example>) -> BTreeMap<&'a str, &'a str> {
+    lessons
+        .map(|it| (&*it.text, labels::intent_of(&it.labels[0])))
+        .collect()
+}
+
+/// Staff name only the intent.
+fn lesson((sentence, case): (&String, &Case)) -> (i64, Example) {
+    let example = Example {
+        text: sentence.clone(),
+        labels: vec![case.intent.clone(), String::new(), String::new()],
     };
+    (case.id, example)
+}
+
+/// As the first message of a conversation, and with no language model.
+async fn reads_rightly(model: &Understanding, lexicon: &Lexicon, case: &Case) -> bool {
+    let idle = Situation::default();
     let understood = model
-        .understand(&case.text, &context, vocabulary, None)
+        .understand(&case.text, &Scene::opening(&idle), lexicon)
         .await;
     understood
         .commands
         .iter()
-        .any(|command| intent(command) == Some(&case.intent))
+        .any(|it| intent(it) == Some(&case.intent))
 }
 
 fn intent(command: &Command) -> Option<&str> {
@@ -172,39 +109,16 @@ fn intent(command: &Command) -> Option<&str> {
 mod tests {
     use super::*;
 
-    fn example(text: &str, label: &str) -> Example {
-        Example {
-            text: text.into(),
-            labels: vec![label.into()],
-        }
-    }
-
     #[test]
-    fn every_case_is_scored_once_and_never_by_a_model_that_saw_it() {
-        let base = [
-            example("shipped", "order.view"),
-            example("yes", labels::YES),
-        ];
-        let said = ["A", "a", "b", "c", "d", "unseen", "shipped", "Yes"]
-            .into_iter()
-            .zip(1..);
+    fn the_newest_decision_on_a_sentence_counts_and_none_on_a_yes() {
+        let said = ["A cat", "a cat", "Yes"].into_iter().zip(1..);
         let said = said.map(|(text, id)| Case {
             id,
             text: text.into(),
             intent: "order.cancel".into(),
             corrected: true,
         });
-        let cases = by_sentence(said.collect(), &base);
-        assert_eq!((cases["a"].id, cases.contains_key("yes")), (1, false));
-        let lessons = ["a", "b", "c", "d", "shipped"].map(|text| example(text, "order.cancel"));
-        let groups = groups(&cases, &base, lessons.iter());
-        let sentences: Vec<Vec<&str>> = groups
-            .iter()
-            .map(|group| group.iter().map(|case| case.0).collect())
-            .collect();
-        assert_eq!(
-            sentences,
-            [vec!["a", "d"], vec!["b"], vec!["c"], vec!["unseen"]]
-        );
+        let cases = by_sentence(said.collect());
+        assert_eq!((cases["a cat"].id, cases.len()), (1, 1));
     }
 }

@@ -1,5 +1,4 @@
-//! Learning from staff's corrections. One replica judges a retrained model, and every replica follows
-//! the verdict: training is deterministic, so the same examples give each of them the same model.
+//! Learning from staff's corrections. One replica works out the lessons, and every replica follows them.
 
 mod contest;
 mod store;
@@ -13,49 +12,42 @@ use service::Context;
 use sqlx::PgPool;
 
 use self::store::Generation;
-use crate::{ProductWords, Understanding, examples::overrule};
+use crate::{Lexicon, Understanding, lessons::Lessons};
 
 const PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Learner {
     database: PgPool,
-    settings: Arc<service::Settings>,
-    /// The examples that ship with the product, and those of the merchant's file.
-    base: Vec<Example>,
-    /// Of the lessons that the serving model was trained on.
-    generation: Generation,
-    /// What this last put in service. The encoder stage may arrive later, on top of older lessons.
-    installed: Option<Arc<Understanding>>,
+    encoder: Encoder,
+    /// The examples in the merchant's files.
+    filed: Vec<Example>,
+    /// Those as lessons, and whether the encoder was there for them.
+    learnt: Option<(Lessons, bool)>,
+    /// Of the lessons in service.
+    generation: Option<Generation>,
 }
 
 impl Learner {
-    /// Also returns the live model, with n-grams alone.
-    pub async fn start(
-        context: &Context,
-        base: Vec<Example>,
-    ) -> anyhow::Result<(Self, Understanding)> {
-        let learner = Self {
-            generation: store::generation(&context.database).await?,
+    pub fn new(context: &Context, filed: Vec<Example>) -> Self {
+        Self {
             database: context.database.clone(),
-            settings: context.settings.clone(),
-            base,
-            installed: None,
-        };
-        let lessons = store::live_lessons(&learner.database).await?;
-        let live = learner.train(lessons, false).await?;
-        Ok((learner, live))
+            encoder: Encoder::shared(&context.settings.encoder),
+            filed,
+            learnt: None,
+            generation: None,
+        }
     }
 
     pub async fn run(
         mut self,
         serving: &ArcSwap<Understanding>,
-        vocabulary: &ArcSwap<ProductWords>,
+        lexicon: &ArcSwap<Lexicon>,
     ) -> Infallible {
         loop {
             tokio::time::sleep(PAUSE).await;
             let round = async {
                 self.follow(serving).await?;
-                self.retrain(&serving.load_full(), &vocabulary.load_full())
+                self.retrain(&serving.load_full(), &lexicon.load_full())
                     .await
             };
             if let Err(error) = round.await {
@@ -64,37 +56,36 @@ impl Learner {
         }
     }
 
-    async fn follow(&mut self, serving: &ArcSwap<Understanding>) -> anyhow::Result<()> {
-        let (generation, current) = (
-            store::generation(&self.database).await?,
-            serving.load_full(),
-        );
-        let is_ours = self
-            .installed
+    pub async fn follow(&mut self, serving: &ArcSwap<Understanding>) -> anyhow::Result<()> {
+        let has_encoder = self.encoder.model().is_ok();
+        if self
+            .learnt
             .as_ref()
-            .is_none_or(|ours| Arc::ptr_eq(ours, &current));
-        if generation == self.generation && is_ours {
-            return Ok(());
+            .is_none_or(|(_, had)| *had != has_encoder)
+        {
+            let filed = Lessons::learn(&self.filed, self.encoder.clone()).await;
+            (self.learnt, self.generation) = (Some((filed, has_encoder)), None);
         }
-        let lessons = store::live_lessons(&self.database).await?;
-        let next = Arc::new(self.train(lessons, has_encoder(&current)).await?);
-        if Arc::ptr_eq(&serving.compare_and_swap(&current, next.clone()), &current) {
-            (self.generation, self.installed) = (generation, Some(next));
-            tracing::info!("the retrained model is serving");
+        let generation = Some(store::generation(&self.database).await?);
+        if generation != self.generation {
+            let lessons = Arc::new(
+                self.lessons(&store::live_lessons(&self.database).await?)
+                    .await,
+            );
+            serving.rcu(|current| current.taught(lessons.clone()));
+            if std::mem::replace(&mut self.generation, generation).is_some() {
+                tracing::info!("the retrained model is serving");
+            }
         }
         Ok(())
     }
 
-    async fn retrain(
-        &self,
-        serving: &Understanding,
-        vocabulary: &ProductWords,
-    ) -> anyhow::Result<()> {
+    async fn retrain(&self, serving: &Understanding, lexicon: &Lexicon) -> anyhow::Result<()> {
         let Some(claim) = store::claim(&self.database).await? else {
             return Ok(());
         };
         let judged = tokio::select! {
-            judged = self.judge(serving, vocabulary) => judged,
+            judged = self.judge(serving, lexicon) => judged,
             never = claim.keep(&self.database) => match never {},
         };
         match judged {
@@ -104,24 +95,12 @@ impl Learner {
         Ok(())
     }
 
-    async fn train(
-        &self,
-        lessons: Vec<Example>,
-        with_encoder: bool,
-    ) -> anyhow::Result<Understanding> {
-        let (mut examples, settings) = (self.base.clone(), self.settings.clone());
-        overrule(&mut examples, lessons);
-        let train = move || Understanding::train(&examples, &settings.encoder);
-        let trained = tokio::task::spawn_blocking(train).await??;
-        if !with_encoder {
-            return Ok(trained);
+    /// The files' lessons, and then these.
+    async fn lessons(&self, reviewed: &[Example]) -> Lessons {
+        let reviewed = Lessons::learn(reviewed, self.encoder.clone()).await;
+        match &self.learnt {
+            Some((filed, _)) => filed.clone().and(reviewed),
+            None => reviewed,
         }
-        Ok(trained
-            .with_encoder(Encoder::shared(&self.settings.encoder))
-            .await?)
     }
-}
-
-fn has_encoder(understanding: &Understanding) -> bool {
-    understanding.classifier().model().is_some()
 }

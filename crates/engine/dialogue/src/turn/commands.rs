@@ -22,14 +22,15 @@ const NEGATION: &str = "negation";
 pub const ACKNOWLEDGED: &str = "ack";
 
 impl Turn<'_> {
-    /// Takes what a reader made of the message. No reader can give consent.
+    /// Takes what a reader made of the message. No reader can give consent by itself.
     pub fn apply(&mut self, mut commands: Vec<Command>) {
         commands.truncate(MAX_COMMANDS);
         if commands.is_empty() {
             self.chat(UNCLEAR);
         }
+        let may_affirm = self.says_yes && commands.len() == 1;
         for command in &mut commands {
-            if command.kind() == Kind::Confirm {
+            if command.kind() == Kind::Confirm || command.kind() == Kind::Affirm && !may_affirm {
                 command.set_kind(Kind::Hedge);
             }
         }
@@ -61,7 +62,8 @@ impl Turn<'_> {
             Kind::Fill | Kind::Correct => self.amend(command),
             Kind::Confirm => self.confirm(&command.name),
             Kind::Decline => self.decline(&command.name),
-            Kind::Hedge | Kind::Affirm => self.hedge(),
+            Kind::Hedge => self.hedge(),
+            Kind::Affirm => self.affirm(command),
             Kind::Inquire => self.inquire(),
             Kind::Stop => self.stop(),
             Kind::Resume => self.resume(command),
@@ -145,14 +147,11 @@ impl Turn<'_> {
     fn hear(&mut self, index: usize, command: Command) {
         let flow = &mut self.dialogue.flows[index];
         slots::merge(flow, command.slots);
-        if !command.vector.is_empty() {
-            self.vectors.insert(command.text.clone(), command.vector);
-        }
         slots::hear(flow, command.text);
         flow.set_waits_for(Wait::Turn);
     }
 
-    fn amend(&mut self, command: Command) {
+    pub(super) fn amend(&mut self, command: Command) {
         let Some(index) = self.active() else {
             return self.follow_up(command);
         };
@@ -283,13 +282,7 @@ impl Turn<'_> {
         }
         self.misunderstood = true;
         self.note(Note::Clarify);
-        let without_vector = |reading| {
-            unlabelled(Command {
-                vector: Vec::new(),
-                ..reading
-            })
-        };
-        self.offers = readings.into_iter().take(3).map(without_vector).collect();
+        self.offers = readings.into_iter().take(3).map(unlabelled).collect();
     }
 
     pub(super) fn chat(&mut self, kind: &str) {
@@ -309,8 +302,7 @@ impl Turn<'_> {
         self.note(Note::Chat(kind.into()));
         match kind {
             WAIT => return self.paused = true,
-            UNCLEAR => self.misunderstood = true,
-            OUT_OF_SCOPE => {}
+            UNCLEAR | OUT_OF_SCOPE => self.misunderstood = true,
             _ => self.digressed = true,
         }
         if kind == UNCLEAR && self.active().is_none() {

@@ -1,8 +1,8 @@
-//! What becomes of a proposal. Only its button or a plain yes consents, and neither comes from a reader.
+//! What becomes of a proposal. Consent is its button, a plain yes, or an explicit yes that the local reader is sure of.
 
 use protocol::{
     bus::{Command, Flow, Offer, command::Kind, flow::Wait},
-    slots::{ACT, REFUSED, UNDOES},
+    slots::{ACT, UNDOES},
     v1::Reply,
 };
 
@@ -48,7 +48,31 @@ impl<'a> Turn<'a> {
         }
     }
 
-    fn consent(&mut self, index: usize) {
+    /// The words for every other action than the proposed one.
+    pub fn other_affirmations(&self) -> impl Iterator<Item = &'a String> {
+        let own = self.affirmations().unwrap_or_default();
+        let acts = self.application.flows().flat_map(|flow| flow.acts.values());
+        acts.flat_map(|act| &act.affirmations)
+            .filter(|words| !own.contains(words))
+    }
+
+    /// The message has an explicit yes, and names no other action.
+    pub fn notice_yes(&mut self) {
+        self.says_yes = true;
+    }
+
+    /// A longer yes. If it names anything, the flow proposes afresh with that, and only the very same terms have consent.
+    pub(super) fn affirm(&mut self, mut command: Command) {
+        let seen = |index: &usize| self.dialogue.flows[*index].proposed_in <= self.moment.answered;
+        if command.slots.is_empty() || self.proposing("").filter(seen).is_none() {
+            return self.agree(true);
+        }
+        self.affirmed = true;
+        command.set_kind(Kind::Fill);
+        self.amend(command);
+    }
+
+    pub(super) fn consent(&mut self, index: usize) {
         self.report_intent(&self.definition(index).name);
         let flow = &mut self.dialogue.flows[index];
         flow.set_waits_for(Wait::Turn);
@@ -158,8 +182,11 @@ impl<'a> Turn<'a> {
 
     /// Whether a "don't" is about what has been done already.
     pub(super) fn regrets(&self, negation: &Command) -> bool {
-        let done = self.dialogue.last_effect.as_ref().map(|done| &done.flow);
-        let names_it = negation.slots.get(REFUSED) == done;
+        let done = self.dialogue.last_effect.as_ref();
+        let flow = done.and_then(|done| self.application.flow(&done.flow));
+        let act = flow.and_then(|flow| flow.acts.get(&flow.name));
+        let said = negation.text.to_lowercase();
+        let names_it = act.is_some_and(|act| act.affirmations.iter().any(|it| said.contains(it)));
         self.has_just_acted(if names_it { u32::MAX } else { REGRET_TURNS })
     }
 

@@ -3,13 +3,13 @@
 use prost::Message;
 use protocol::{
     ErrorCode,
-    bus::{Dialogue, Flow, Offer, Question, flow::Wait},
+    bus::{Command, Dialogue, Flow, Offer, Question, flow::Wait},
     v1::{Choice, Form, Proposal, Reply, Transition},
 };
 
 use super::{
     MAX_TRANSITIONS_KEPT, Note, Part, Turn, choice_id, consent, slots,
-    steps::MAX_FRUITLESS_QUESTIONS,
+    steps::MAX_FRUITLESS_QUESTIONS, unlabelled,
 };
 
 const MAX_FAILED_TURNS: u32 = 2;
@@ -43,6 +43,7 @@ pub struct Ending {
 impl Turn<'_> {
     /// Ends the turn. `word` labels the offers that came without a label.
     pub fn end(mut self, word: impl Fn(&Offer) -> String) -> (Dialogue, Ending) {
+        let repeats = self.notice_repetition();
         self.count_mishaps();
         if self.asker.is_none() && self.ending.handoff.is_none() {
             self.return_to_open_question();
@@ -53,6 +54,9 @@ impl Turn<'_> {
         }
         let mut question = self.close_with_question();
         question.offers.truncate(MAX_OFFERS);
+        if repeats || self.dialogue.misunderstandings > 1 {
+            self.offer_a_person(&mut question.offers);
+        }
         for (index, offer) in question.offers.iter_mut().enumerate() {
             if offer.label.is_empty() {
                 offer.label = word(offer);
@@ -70,6 +74,37 @@ impl Turn<'_> {
         self.dialogue.asked_in = self.moment.number;
         self.prepare_to_store();
         (self.dialogue, self.ending)
+    }
+
+    /// The same answer twice running has not helped, and is not passed off as new.
+    fn notice_repetition(&mut self) -> bool {
+        let answers = self.ending.parts.iter().filter_map(|part| match part {
+            Part::Said(reply) => Some(reply.text.as_bytes()),
+            Part::Note(_) => None,
+        });
+        // FNV-1a, which is the same in every replica and release.
+        let mix = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        let said = answers.flatten().fold(0, mix);
+        let before = std::mem::replace(&mut self.dialogue.last_said, said);
+        let repeats = said != 0 && said == before && !self.acted && self.asker.is_none();
+        if repeats {
+            self.misunderstood = true;
+            self.ending.parts.insert(0, Part::Note(Note::Repeated));
+        }
+        repeats
+    }
+
+    fn offer_a_person(&self, offers: &mut Vec<Offer>) {
+        let person = Command::person();
+        let is_offered = offers.iter().any(|offer| {
+            offer
+                .command
+                .as_ref()
+                .is_some_and(|it| it.kind == person.kind)
+        });
+        if !is_offered && self.ending.proposal.is_none() && self.ending.handoff.is_none() {
+            offers.push(unlabelled(person));
+        }
     }
 
     fn count_mishaps(&mut self) {

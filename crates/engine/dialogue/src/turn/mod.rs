@@ -50,6 +50,8 @@ pub enum Note {
     /// Small talk of this kind.
     Chat(String),
     Clarify,
+    /// The answer is the same as the last.
+    Repeated,
     SignIn,
     Declined(String),
     Stopped(String),
@@ -89,8 +91,6 @@ pub struct Turn<'a> {
     /// The flow that asked or proposed in this turn, and its words, which close the reply.
     asker: Option<(String, Reply)>,
     offers: Vec<Offer>,
-    /// By the text that they encode. They are not stored.
-    vectors: BTreeMap<String, Vec<f32>>,
     /// Flows that may run their consent state in this turn.
     consented: Vec<String>,
     /// Flows whose question must wait for another's answer.
@@ -103,6 +103,13 @@ pub struct Turn<'a> {
     paused: bool,
     /// The terms of a proposal that lapsed because the shopper turned to something else.
     turned_from: Option<String>,
+    /// Whether the message has an explicit yes.
+    says_yes: bool,
+    /// Whether that yes is consent if the flow comes back with the same terms.
+    affirmed: bool,
+    /// Whether an effect was carried out.
+    acted: bool,
+    /// Whether the shopper got nowhere: they were not understood, or not helped.
     misunderstood: bool,
     steps_taken: usize,
 }
@@ -121,13 +128,15 @@ impl<'a> Turn<'a> {
             ending: Ending::default(),
             asker: None,
             offers: Vec::new(),
-            vectors: BTreeMap::new(),
             consented: Vec::new(),
             deferred: Vec::new(),
             amended: None,
             digressed: false,
             paused: false,
             turned_from: None,
+            says_yes: false,
+            affirmed: false,
+            acted: false,
             misunderstood: false,
             steps_taken: 0,
         }

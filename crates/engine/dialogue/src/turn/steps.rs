@@ -89,7 +89,6 @@ impl<'a> Turn<'a> {
         let call = Call {
             flow: flow.name.clone(),
             action: flow.state.clone(),
-            vector: self.vectors.get(&text).cloned().unwrap_or_default(),
             text,
             earlier,
             slots: flow.slots.clone(),
@@ -159,6 +158,8 @@ impl<'a> Turn<'a> {
             ));
         }
         self.consented.retain(|name| *name != definition.name);
+        self.misunderstood |= outcome.unhelpful;
+        self.acted |= state.consent;
         let reply = outcome.reply.unwrap_or_default();
         if state.consent && target == END {
             self.remember_effect(&definition.name, &reply.text);
@@ -233,6 +234,10 @@ impl<'a> Turn<'a> {
         // What was read as a change of terms changed none, so it was an unclear answer.
         let is_as_before = |(name, terms): &(_, _)| *name == flow.name && *terms == flow.prompt;
         let doubted = flow.proposal.is_some() && self.amended.as_ref().is_some_and(is_as_before);
+        if doubted && std::mem::take(&mut self.affirmed) {
+            self.turned_from = None;
+            return self.consent(index);
+        }
         flow.doubted = doubted;
         self.asker = Some((flow.name.clone(), reply));
         if doubted {

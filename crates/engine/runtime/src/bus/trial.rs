@@ -22,7 +22,7 @@ use sha2::{Digest, Sha256};
 use tokio::sync::{Semaphore, oneshot};
 
 use super::route::Route;
-use crate::compare::{differences, without_vectors};
+use crate::compare::differences;
 
 const MAX_COPIES_IN_FLIGHT: usize = 256;
 const MAX_UNSTORED_DISAGREEMENTS: usize = 50;
@@ -156,7 +156,7 @@ impl Shadow {
 }
 
 fn shown((result, micros): Answered) -> Answer {
-    match result.map(without_vectors) {
+    match result {
         Ok(outcome) => Answer {
             json: serde_json::to_string(&outcome).unwrap_or_default(),
             text: outcome.reply.unwrap_or_default().text,

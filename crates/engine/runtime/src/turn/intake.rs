@@ -3,7 +3,9 @@
 use std::{borrow::Cow, collections::BTreeMap};
 
 use protocol::{
-    ApiError, ErrorCode, MAX_ID_BYTES, check_id,
+    ApiError, ErrorCode, MAX_ID_BYTES,
+    bus::Dialogue,
+    check_id,
     v1::{FilledForm, SendRequest},
 };
 
@@ -82,8 +84,14 @@ pub fn admit_text(field: &str, words: &mut String, max_chars: usize) -> Result<(
     Ok(())
 }
 
-/// Adds to a field that lists the last five turns as JSON.
-pub fn remember(namespace: &mut BTreeMap<String, String>, field: &str, words: &str) {
+/// Keeps the start of the last five messages and replies, as lists in JSON.
+pub fn remember(dialogue: &mut Dialogue, message: &str, reply: &str) {
+    let memory = dialogue.memory.get_or_insert_default();
+    add(&mut memory.user, "messages", message);
+    add(&mut memory.system, "replies", reply);
+}
+
+fn add(namespace: &mut BTreeMap<String, String>, field: &str, words: &str) {
     if words.is_empty() {
         return;
     }

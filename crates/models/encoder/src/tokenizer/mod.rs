@@ -7,6 +7,8 @@ mod unigram;
 mod vocabulary;
 mod wordpiece;
 
+use std::ops::Range;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -28,6 +30,13 @@ pub struct TokenizerFile {
 struct ModelSection {
     r#type: Option<String>,
     vocab: Vocabulary,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub id: u32,
+    /// Its place in the text. Empty for the sign of a word's start.
+    pub bytes: Range<usize>,
 }
 
 pub struct Tokenizer {
@@ -77,6 +86,24 @@ impl Tokenizer {
 
     pub fn highest_id(&self) -> u32 {
         self.vocabulary.highest_id()
+    }
+
+    /// The tokens of a text in NFKC. Only a Unigram tokenizer has any.
+    pub fn tokens(&self, text: &str) -> Vec<Token> {
+        match &self.splitter {
+            Splitter::Unigram(splitter) => splitter.tokens(&self.vocabulary, text),
+            Splitter::WordPiece(_) => Vec::new(),
+        }
+    }
+
+    /// Their ids, between the start and end tokens.
+    pub fn enclose(&self, tokens: &[Token]) -> Vec<u32> {
+        let ids = tokens.iter().map(|token| token.id);
+        [self.start]
+            .into_iter()
+            .chain(ids)
+            .chain([self.end])
+            .collect()
     }
 
     /// At most `limit` ids, between the start and end tokens.

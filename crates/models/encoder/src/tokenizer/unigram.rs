@@ -3,6 +3,7 @@
 use serde_json::Value;
 use spm_precompiled::Precompiled;
 
+use super::Token;
 use super::vocabulary::{Piece, Vocabulary};
 use crate::LoadError;
 
@@ -47,24 +48,38 @@ impl Unigram {
             normalized = self.normalizer.normalize_string(text);
             &normalized
         };
-        let (mut marked, mut paths) = (String::new(), Vec::new());
+        ids.extend(self.tokens(vocabulary, text).iter().map(|token| token.id));
+    }
+
+    /// Cuts a text that needs no normalising.
+    pub fn tokens(&self, vocabulary: &Vocabulary, text: &str) -> Vec<Token> {
+        let (mut marked, mut paths, mut tokens) = (String::new(), Vec::new(), Vec::<Token>::new());
         for word in text.split_whitespace() {
             marked.clear();
             marked.push(WORD_START);
             marked.push_str(word);
             self.find_paths(vocabulary, &marked, &mut paths);
 
-            let (first, mut end) = (ids.len(), marked.len());
+            let start = text::range_in(text, word).start;
+            let place = |at: usize| start + at.saturating_sub(WORD_START.len_utf8());
+            let (first, mut end) = (tokens.len(), marked.len());
             while end > 0 {
                 let Path { from, id, .. } = paths[end];
-                // A run of unknown characters is one token.
-                if id != self.unknown || ids[first..].last() != Some(&id) {
-                    ids.push(id);
+                match tokens[first..].last_mut() {
+                    // A run of unknown characters is one token.
+                    Some(next) if id == self.unknown && next.id == id => {
+                        next.bytes.start = place(from)
+                    }
+                    _ => tokens.push(Token {
+                        id,
+                        bytes: place(from)..place(end),
+                    }),
                 }
                 end = from;
             }
-            ids[first..].reverse();
+            tokens[first..].reverse();
         }
+        tokens
     }
 
     fn find_paths(&self, vocabulary: &Vocabulary, word: &str, paths: &mut Vec<Path>) {

@@ -16,7 +16,7 @@ use serde_json::json;
 use service::tools::operation;
 use text::{
     Language,
-    yes::{Yes, plain_yes},
+    yes::{Yes, has_explicit_yes, plain_yes},
 };
 use tokio::sync::mpsc;
 
@@ -155,8 +155,7 @@ impl<'a> Conversation<'a> {
                 .spend_tokens(used.into(), self.now)
                 .await;
         }
-        let memory = dialogue.memory.get_or_insert_default();
-        remember(&mut memory.user, "messages", &self.request.text);
+        remember(&mut dialogue, &self.request.text, &reply.text);
         Ok((
             dialogue,
             TurnRecord {
@@ -348,6 +347,11 @@ pub fn apply_unread(turn: &mut Turn<'_>, request: &SendRequest) -> bool {
     {
         turn.agree(yes == Yes::Explicit);
     } else {
+        if let Some(own) = turn.affirmations()
+            && has_explicit_yes(&request.text, own, turn.other_affirmations())
+        {
+            turn.notice_yes();
+        }
         return false;
     }
     true

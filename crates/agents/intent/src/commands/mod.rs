@@ -1,0 +1,121 @@
+//! From a reading to commands, given what the conversation is waiting for.
+
+mod answers;
+mod budget;
+mod offers;
+mod requests;
+mod slots;
+
+use protocol::bus::{Command, Reading, Request, command::Kind};
+
+pub use self::{answers::AFFIRMS_ABOVE, offers::by_label_or_number};
+use crate::{labels::*, scene::Scene};
+
+/// A reading that is less sure than this is asked about, where acting on it would propose something.
+const SURE_ABOVE: f32 = 0.5;
+
+pub fn of(typed: &str, reading: &Reading, scene: &Scene) -> Vec<Command> {
+    if let Some(reason) = reading.requests.iter().find_map(alarm) {
+        return vec![Command::hand_off(reason)];
+    }
+    if let Some(picked) = by_label_or_number(typed, scene) {
+        return vec![picked];
+    }
+    let requests = tidy(&reading.requests, scene);
+    let (mut commands, mut waiting) = (Vec::new(), scene.active());
+    for request in &requests {
+        let is_alone = requests.len() == 1;
+        let answer = match waiting {
+            Some(flow) if scene.situation.awaits_consent => {
+                answers::to_proposal(request, flow, scene, is_alone.then(|| reading.reader()))
+            }
+            Some(flow) => answers::to_question(request, flow, scene),
+            None if is_alone => offers::picked(request, scene).map(|picked| vec![picked]),
+            None => None,
+        };
+        let leaves = |it: &Command| {
+            matches!(
+                it.kind(),
+                Kind::Decline | Kind::Stop | Kind::Fill | Kind::Correct
+            )
+        };
+        if answer.iter().flatten().any(leaves) {
+            waiting = None;
+        }
+        commands.extend(answer.unwrap_or_else(|| requests::commands(request, scene)));
+    }
+    // Whoever both changes a proposal and says yes to it gets the new one.
+    if commands.iter().any(|it| {
+        matches!(
+            it.kind(),
+            Kind::Decline | Kind::Stop | Kind::Fill | Kind::Correct
+        )
+    }) {
+        commands.retain(|it| !matches!(it.kind(), Kind::Hedge | Kind::Inquire));
+    }
+    if commands.is_empty() {
+        commands.push(Command::named(Kind::Chat, "unclear"));
+    }
+    commands
+}
+
+pub fn alarm(request: &Request) -> Option<&'static str> {
+    match &*request.label {
+        DANGER => Some("safety"),
+        LEGAL => Some("legal"),
+        _ => None,
+    }
+}
+
+/// Joins neighbours that are one request, and drops what only goes with a request.
+fn tidy(requests: &[Request], scene: &Scene) -> Vec<Request> {
+    let mut kept: Vec<Request> = Vec::new();
+    for next in requests {
+        match kept.last_mut() {
+            Some(last) if are_one(last, next) => {
+                if matches!(last.intent(), PROBLEM | COMPLAINT) {
+                    last.label.clone_from(&next.label);
+                }
+                if last.reason.is_empty() {
+                    last.reason.clone_from(&next.reason);
+                }
+                last.words = format!("{} {}", last.words, next.words);
+                last.marks.extend_from_slice(&next.marks);
+                last.confidence = last.confidence.max(next.confidence);
+            }
+            _ => kept.push(next.clone()),
+        }
+    }
+    let counts = |it: &Request| {
+        let answers = scene.active().is_some() && (it.label == THINK || is_reply(&it.label));
+        is_request(&it.label) && it.confidence > SURE_ABOVE || answers && it.label != BACKGROUND
+    };
+    if kept.iter().any(counts) {
+        kept.retain(counts);
+    } else if let Some(surest) = kept.iter().max_by(|a, b| {
+        let rank = |it: &Request| it.confidence + f32::from(is_request(&it.label));
+        rank(a).total_cmp(&rank(b))
+    }) {
+        kept = vec![surest.clone()];
+    }
+    kept
+}
+
+/// The same errand for no other order, or a fault and its remedy.
+fn are_one(first: &Request, second: &Request) -> bool {
+    let is_remedy = matches!(first.intent(), PROBLEM | COMPLAINT)
+        && matches!(second.intent(), RETURN | EXCHANGE);
+    let asks_anew = matches!(first.intent(), POLICY | ASK)
+        || first.has(&[mark::ITEM]) && !matches!(first.intent(), RETURN | EXCHANGE | CART_ADD);
+    first.label == second.label
+        && !(second.has(&[mark::ORDER]) || asks_anew && second.has(&[mark::ITEM]))
+        || is_remedy && !second.names_a_subject()
+}
+
+/// A command with the request's words and slots.
+fn carrying(kind: Kind, request: &Request, scene: &Scene) -> Command {
+    Command {
+        slots: slots::of(request, scene),
+        ..Command::of(kind).with_text(&request.words)
+    }
+}
