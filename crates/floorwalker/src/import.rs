@@ -1,5 +1,6 @@
 //! `floorwalker import`: one file in one transaction.
 
+mod methods;
 mod products;
 mod records;
 
@@ -27,6 +28,14 @@ pub enum Command {
     },
     /// Load a table with a row for each customer
     Customers(Arguments),
+    /// Load a table with a row for each saved payment method or gift card
+    PaymentMethods {
+        #[command(flatten)]
+        arguments: Arguments,
+        /// The currency of the balances [default: the shop's, or else what the file suggests]
+        #[arg(long, value_name = "CODE")]
+        currency: Option<shop::Currency>,
+    },
     /// Load a table with a row for each line of an order
     Orders {
         #[command(flatten)]
@@ -68,6 +77,7 @@ struct Report {
 pub async fn run(command: Command, settings: Settings) -> anyhow::Result<()> {
     let (Command::Products { arguments, .. }
     | Command::Customers(arguments)
+    | Command::PaymentMethods { arguments, .. }
     | Command::Orders { arguments, .. }
     | Command::Shipments { arguments, .. }) = &command;
     let imported = import(&command, arguments, &settings).await;
@@ -108,6 +118,9 @@ async fn import(
             }
             Command::Customers(_) => {
                 records::customers(&mut db, source, arguments, settings).await?
+            }
+            Command::PaymentMethods { currency, .. } => {
+                methods::import(pool, &mut db, source, (arguments, *currency), settings).await?
             }
             Command::Orders { options, .. } => {
                 records::orders(pool, &mut db, source, (arguments, options), settings).await?

@@ -126,3 +126,61 @@ async fn imported_orders_are_tracked_and_returned_and_a_repeat_undoes_nothing() 
         ["U-1"]
     );
 }
+
+#[tokio::test]
+async fn a_gift_card_pays_and_an_old_file_does_not_bring_the_money_back() {
+    let shop = Shop::up(NO_ENCODER).await;
+    let methods = |balance: u32| {
+        let text = format!(
+            "Email,Method ID,Type,Last four,Balance\nann@shop.example,visa,card,4242,\nann@shop.example,gift,gift card,,{balance}\n"
+        );
+        import(&shop, "payment-methods", text.as_bytes(), &[])
+    };
+    let stored = || {
+        let mut command = shop.command("floorwalker");
+        let output = command.args(["customer", "export", "c1"]).output().unwrap();
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()["tables"].take()
+    };
+    let balance = || {
+        let methods = stored()["payment_methods"].as_array().unwrap().clone();
+        methods.iter().find_map(|method| method["balance"].as_i64())
+    };
+    assert_eq!(methods(100)["badRows"][0]["row"], 2);
+    import(
+        &shop,
+        "customers",
+        b"Customer ID,Email\nc1,ann@shop.example\n",
+        &[],
+    );
+    assert_eq!(methods(90)["giftCards"], 1);
+    methods(100);
+    assert_eq!(balance(), Some(10_000));
+
+    let placed = days_ago(1);
+    let orders = format!(
+        "Order,Customer ID,Date,Product,Price,Payment method ID\n7001,c1,{placed},Wool Blanket,80,visa\n7002,c1,{placed},Oak Stool,60,gone\n"
+    );
+    let notes = &import(&shop, "orders", orders.as_bytes(), &[])["notes"];
+    assert!(notes[0]["row"] == 3 && notes[1].is_null(), "{notes}");
+    let stored = stored();
+    let mut orders = stored["orders"].as_array().unwrap().iter();
+    let paid = &orders.find(|it| it["id"] == "7001").unwrap()["sale"]["payments"][0];
+    assert!(
+        paid["kind"] == "card" && paid["method_id"] == "visa",
+        "{paid}"
+    );
+
+    let ann = shop.signed_in("c1").await;
+    ann.confirm(
+        &ann.say("change the payment method of order #7001 to my gift card")
+            .await,
+    )
+    .await;
+    assert_eq!(balance(), Some(2000));
+    assert_eq!(methods(100)["notes"][0]["row"], 3);
+    assert_eq!(balance(), Some(2000));
+    // Once a file has caught up, later ones count again.
+    methods(20);
+    methods(50);
+    assert_eq!(balance(), Some(5000));
+}

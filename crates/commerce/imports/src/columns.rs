@@ -73,6 +73,14 @@ pub enum Field {
     PaymentStatus,
     PaymentKind,
     PaymentId,
+    /// Of a customer's saved payment method.
+    MethodId,
+    Label,
+    LastFour,
+    Balance,
+    /// Whether one line of an order has shipped.
+    LineStatus,
+    NeedsShipping,
     Carrier,
     TrackingNumber,
     // Dates, from here to the end.

@@ -65,6 +65,13 @@ impl Drafts {
         self.places.get(id).map(|&at| &mut self.products[at].1)
     }
 
+    /// The options of the product's first variant.
+    pub fn first_options(&self, id: &str) -> &[Attribute] {
+        let product = self.places.get(id).map(|&at| &self.products[at].1);
+        let first = product.and_then(|product| product.variants.first());
+        first.map_or(&[], |variant| &variant.options)
+    }
+
     /// Starts a product from the fields that every format has.
     pub fn start(
         &mut self,

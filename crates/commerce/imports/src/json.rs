@@ -154,6 +154,8 @@ fn put(
                     cells,
                     &if is_language || is_record {
                         format!("{key} {name}")
+                    } else if key == "options" {
+                        format!("Option: {name}")
                     } else {
                         name.clone()
                     },

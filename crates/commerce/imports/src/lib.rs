@@ -7,6 +7,7 @@ mod draft;
 mod json;
 mod markup;
 mod numbers;
+mod options;
 mod plain;
 mod product_headers;
 pub mod records;

@@ -7,6 +7,7 @@ use crate::cells::Cells;
 use crate::columns::PRICES;
 use crate::columns::{Columns, Field};
 use crate::draft::{Drafts, Read, attribute, slug};
+use crate::options::{add_paired, marked, pairs};
 
 /// A column with one of these in its header is not for shoppers' eyes, or is no specification.
 const PRIVATE: &[&str] = &[
@@ -45,7 +46,12 @@ const PRIVATE: &[&str] = &[
 
 pub fn read(drafts: &mut Drafts, table: &Table, columns: &Columns) {
     let is_public = |key: &str| !key.is_empty() && !PRIVATE.iter().any(|word| key.contains(word));
+    let is_option = |at: usize| {
+        marked(&columns.headers[at]).is_some()
+            || pairs(columns).any(|(name, value)| name == Some(at) || value == at)
+    };
     let specifications: Vec<usize> = (0..columns.keys.len())
+        .filter(|&at| !is_option(at))
         .filter(|&at| columns.fields[at].is_none() && is_public(&columns.keys[at]))
         .collect();
     drafts
@@ -57,17 +63,22 @@ pub fn read(drafts: &mut Drafts, table: &Table, columns: &Columns) {
 }
 
 fn read_row(drafts: &mut Drafts, cells: Cells, specifications: &[usize]) -> Read {
-    let options: Vec<Attribute> = cells
-        .columns
-        .of(Field::Option)
+    let Columns {
+        fields, headers, ..
+    } = cells.columns;
+    let mut options: Vec<Attribute> = (0..fields.len())
+        .filter(|&at| fields[at] == Some(Field::Option) || marked(&headers[at]).is_some())
         .filter_map(|column| stated(cells, column))
         .collect();
+    let is_plain = options.is_empty()
+        && pairs(cells.columns).all(|(_, value)| cells.row.cell(value).is_empty());
     let sku = cells.get(Field::Sku);
     let id = match cells.get(Field::Id) {
-        "" if options.is_empty() && !sku.is_empty() => sku.into(),
+        "" if is_plain && !sku.is_empty() => sku.into(),
         "" => slug(cells.get(Field::Title)),
         id => id.into(),
     };
+    add_paired(cells, drafts.first_options(&id), &mut options);
     if drafts.get(&id).is_none() {
         let sold = drafts.notation.count(cells, Field::Sold)?;
         let product = drafts.start(&id, cells, &[Field::Category, Field::Type])?;
@@ -102,6 +113,7 @@ fn read_row(drafts: &mut Drafts, cells: Cells, specifications: &[usize]) -> Read
 /// A unit in the header, as in `Weight (g)`, moves to the value.
 fn stated(cells: Cells, column: usize) -> Option<Attribute> {
     let (header, value) = (&cells.columns.headers[column], cells.row.cell(column));
+    let header = marked(header).unwrap_or(header);
     match header.split_once(['(', '（']) {
         _ if value.is_empty() => None,
         Some((name, unit)) if value.ends_with(|c: char| c.is_ascii_digit()) => Some(attribute(

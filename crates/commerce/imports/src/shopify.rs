@@ -5,13 +5,8 @@ use text::Localized;
 
 use crate::cells::Cells;
 use crate::columns::Field;
-use crate::draft::{Drafts, Read, attribute};
-
-const OPTIONS: [(&str, &str); 3] = [
-    ("option1name", "option1value"),
-    ("option2name", "option2value"),
-    ("option3name", "option3value"),
-];
+use crate::draft::{Drafts, Read};
+use crate::options::add_paired;
 
 pub fn read(drafts: &mut Drafts, cells: Cells) -> Read {
     let (handle, row) = (cells.get(Field::Handle), cells.row.number);
@@ -31,23 +26,8 @@ pub fn read(drafts: &mut Drafts, cells: Cells) -> Read {
     if let Some((product, grams)) = drafts.get(handle).zip(grams.filter(|&grams| grams > 0.0)) {
         product.attributes = vec![weight(product.attributes.first(), grams)];
     }
-    let first = drafts
-        .get(handle)
-        .and_then(|product| product.variants.first());
     let mut options = Vec::new();
-    for (name, value) in OPTIONS.map(|(name, value)| (cell(&[name]), cell(&[value]))) {
-        if !value.is_empty() && value != "Default Title" {
-            // Only a product's first row names its options.
-            let mut option = attribute(name, value);
-            if let Some(named) = first
-                .and_then(|first| first.options.get(options.len()))
-                .filter(|_| name.is_empty())
-            {
-                option.name = named.name.clone();
-            }
-            options.push(option);
-        }
-    }
+    add_paired(cells, drafts.first_options(handle), &mut options);
     let Some(price) = drafts.notation.price(cells, &[Field::Price])? else {
         let is_picture = options.is_empty()
             && cells

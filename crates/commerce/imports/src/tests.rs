@@ -186,3 +186,27 @@ fn weights_and_accents_are_read_however_they_were_saved() {
         assert_eq!(product.attributes[0].value.en, "1300 g");
     }
 }
+
+#[test]
+fn a_variant_has_any_number_of_options() {
+    let pairs = "Option1 Name,Option1 Value,Option2 Name,Option2 Value,Option3 Name,Option3 Value,Option4 Name,Option4 Value";
+    let values = "Colour,red,Size,M,Cloth,wool,Neck,crew\ntee,Tee,B,9,,red,,M,,wool,,polo";
+    let nested = |neck| {
+        format!(
+            r#"{{"price":9,"options":{{"Colour":"red","Size":"M","Cloth":"wool","Neck":"{neck}"}}}}"#
+        )
+    };
+    for (name, text) in [
+        ("a.csv", format!("Handle,Title,SKU,Price,{pairs}\ntee,Tee,A,9,{values}")),
+        ("a.csv", format!("Brand,Title,SKU,Price,{pairs}\ntee,Tee,A,9,{values}")),
+        ("a.csv", "Title;Price;Colour;Size;Option: Cloth;选项：Neck\nTee;9;red;M;wool;crew\nTee;9;red;M;wool;polo".into()),
+        ("a.jsonl", format!(r#"{{"title":"Tee","variants":[{},{}]}}"#, nested("crew"), nested("polo"))),
+    ] {
+        let catalogue = read(name, &text).unwrap();
+        let options = catalogue.products[0].variants[1].options.iter();
+        let mut options: Vec<_> = options.map(|it| format!("{} {}", it.name.en, it.value.en)).collect();
+        options.sort();
+        assert_eq!(options, ["Cloth wool", "Colour red", "Neck polo", "Size M"], "{text}");
+        assert!(catalogue.specifications.is_empty(), "{text}");
+    }
+}

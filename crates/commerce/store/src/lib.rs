@@ -8,6 +8,7 @@ mod decisions;
 pub mod demo;
 mod effect;
 mod expiry;
+mod imported_methods;
 mod imports;
 mod invoices;
 mod listings;
@@ -38,6 +39,7 @@ pub use self::{
     customers::{move_balance, upsert_customers},
     decisions::{MAX_TICKETS_LISTED, TicketFilter, decide},
     effect::{Begun, Effect},
+    imported_methods::{ImportedMethod, import_methods, saved_kinds},
     imports::{Fate, ImportedCustomer, customers_by_email, import_customers, revise_orders},
     loading::upsert_products,
     orders::{lock_order, next_order_id, upsert_orders},

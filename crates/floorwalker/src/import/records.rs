@@ -13,19 +13,16 @@ use imports::{
 use indicatif::ProgressBar;
 use serde_json::json;
 use service::Settings;
-use shop::{
-    Catalogue as _, Currency, Order, ParcelState,
-    imported::{ImportedOrder, StoredOrder},
-};
+use shop::{Catalogue as _, Currency, Order, ParcelState, imported::StoredOrder};
 use sqlx::{PgConnection, PgPool};
 use store::{
     Fate, PgShop, customers_by_email, import_customers, notices::report_shipped_anyway,
     revise_orders,
 };
 
-use super::{Arguments, Report};
+use super::{Arguments, Report, methods};
 
-const ROWS_A_STEP: usize = 1000;
+pub const ROWS_A_STEP: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct Dates {
@@ -66,7 +63,7 @@ impl Fates {
     }
 }
 
-fn reading<'a>(
+pub fn reading<'a>(
     arguments: &'a Arguments,
     dates: Option<&Dates>,
     settings: &Settings,
@@ -79,6 +76,25 @@ fn reading<'a>(
         zone: zone.unwrap_or(tools::policy(settings)?.time_zone),
         now: jiff::Timestamp::now(),
     })
+}
+
+/// A shop that has no currency of its `own` yet takes the file's.
+pub async fn settle_currency(
+    db: &mut PgConnection,
+    own: Option<Currency>,
+    currency: Currency,
+) -> anyhow::Result<()> {
+    match own {
+        Some(own) => ensure!(
+            own == currency,
+            "the shop sells in {own}, not in {currency}"
+        ),
+        None => {
+            let settle = sqlx::query("update shop set currency = $1").bind(currency.code());
+            settle.execute(&mut *db).await?;
+        }
+    }
+    Ok(())
 }
 
 pub async fn customers(
@@ -124,16 +140,7 @@ pub async fn orders(
         .map(|(name, bytes)| (name.as_str(), &bytes[..]));
     let file = OrderFile::open(source, lines, &reading)?;
     let currency = file.currency();
-    match own {
-        Some(own) => ensure!(
-            own == currency,
-            "the shop sells in {own}, not in {currency}"
-        ),
-        None => {
-            let settle = sqlx::query("update shop set currency = $1").bind(currency.code());
-            settle.execute(&mut *db).await?;
-        }
-    }
+    settle_currency(db, own, currency).await?;
     let mut goods = Goods::default();
     for ids in file.goods_ids().chunks(ROWS_A_STEP) {
         goods.add(shop.products(ids).await?);
@@ -146,8 +153,10 @@ pub async fn orders(
     let progress = ProgressBar::new(groups.len() as u64);
     for step in groups.chunks(ROWS_A_STEP) {
         let read = |rows: &OrderRows| Some((rows.row(), file.read(rows, &goods, &mut remarks)?));
-        let (rows, mut given): (Vec<_>, Vec<_>) = step.iter().filter_map(read).unzip();
-        know_by_email(db, &mut given).await?;
+        let (rows, mut given): (Vec<usize>, Vec<_>) = step.iter().filter_map(read).unzip();
+        let customer_ids = given.iter_mut().map(|it| &mut it.order.customer_id);
+        know_by_email(db, customer_ids.collect()).await?;
+        methods::link_payments(db, &rows, &mut given, &mut remarks).await?;
         let ids: Vec<&str> = given.iter().map(|it| it.order.id.as_str()).collect();
         let revised = revise_orders(db, &ids, |at, stored| given[at].merge(stored)).await?;
         let shipped = given.iter().filter(|it| !it.shipments.is_empty());
@@ -194,14 +203,17 @@ pub async fn orders(
     })
 }
 
-/// An order that names only an e-mail address goes to the customer who has it.
-async fn know_by_email(db: &mut PgConnection, given: &mut [ImportedOrder]) -> anyhow::Result<()> {
-    let ids = given.iter().map(|it| it.order.customer_id.as_str());
+/// A row that names only an e-mail address goes to the customer who has it.
+pub async fn know_by_email(
+    db: &mut PgConnection,
+    customer_ids: Vec<&mut String>,
+) -> anyhow::Result<()> {
+    let ids = customer_ids.iter().map(|id| id.as_str());
     let emails: Vec<&str> = ids.filter(|id| id.contains('@')).collect();
     let known = customers_by_email(db, &emails).await?;
-    for ImportedOrder { order, .. } in given {
-        if let Some(id) = known.get(&order.customer_id) {
-            order.customer_id.clone_from(id);
+    for given in customer_ids {
+        if let Some(id) = known.get(given.as_str()) {
+            given.clone_from(id);
         }
     }
     Ok(())

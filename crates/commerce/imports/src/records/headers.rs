@@ -25,6 +25,17 @@ pub static CUSTOMERS: KnownHeaders = KnownHeaders {
     is_header: |columns| columns.has_any(&[CustomerId, Id, Email, Phone]) && !columns.has(OrderId),
 };
 
+pub static PAYMENT_METHODS: KnownHeaders = KnownHeaders {
+    names: &[METHOD, PERSON],
+    prices: &[Balance],
+    needs: "a Customer ID (客户编号) or Email (邮箱), a Method ID (支付方式编号) and a Type (类型) column",
+    is_header: |columns| {
+        columns.has_any(&[CustomerId, Email])
+            && columns.has_any(&[MethodId, Id])
+            && columns.has(PaymentKind)
+    },
+};
+
 pub static ORDERS: KnownHeaders = KnownHeaders {
     names: &[ORDER_NUMBER, ORDER, PERSON, GOODS, ADDRESS, PARCEL],
     prices: AMOUNTS,
@@ -84,6 +95,32 @@ const CUSTOMER: Names = Names {
     ],
 };
 
+const METHOD_ID: &str =
+    "paymentmethodid methodid giftcardid cardid 支付方式编号 支付方式id 礼品卡编号";
+
+const METHOD: Names = Names {
+    affixes: &[],
+    fields: &[
+        (MethodId, METHOD_ID),
+        (Id, "id 编号"),
+        (CustomerId, "customer 客户"),
+        (
+            PaymentKind,
+            "type kind source method paymentmethod paymenttype 类型 支付方式 付款方式",
+        ),
+        (Label, "label brand cardbrand bank 名称 品牌 银行"),
+        (
+            LastFour,
+            "lastfour last4 lastfourdigits last4digits cardnumber 尾号 卡号 后四位",
+        ),
+        (
+            Balance,
+            "balance currentbalance giftcardbalance 余额 礼品卡余额",
+        ),
+        (Currency, "currency currencycode 币种 货币"),
+    ],
+};
+
 const PERSON: Names = Names {
     affixes: &[],
     fields: &[
@@ -138,6 +175,7 @@ const ORDER: Names = Names {
             PaymentId,
             "paymentid transactionid paymentreference 支付单号 交易号 支付流水号",
         ),
+        (MethodId, METHOD_ID),
         (
             Total,
             "ordertotal grandtotal orderamount totalpaid amountpaid 订单金额 订单总额 订单总金额 订单总价 订单实付金额 买家实际支付金额",
@@ -213,6 +251,12 @@ const GOODS: Names = Names {
         ),
         (LineTax, "linetax lineitemtax itemtax linetotaltax 商品税额"),
         (Taxable, "taxable"),
+        (
+            LineStatus,
+            "lineitemfulfillmentstatus lineitemfulfilmentstatus linefulfillmentstatus linefulfilmentstatus \
+             itemfulfillmentstatus itemfulfilmentstatus 商品发货状态",
+        ),
+        (NeedsShipping, "requiresshipping"),
         (
             Amount,
             "total amount totalamount totalprice paid 金额 总价 总金额 实付 实付金额 实付款 支付金额 商品金额",

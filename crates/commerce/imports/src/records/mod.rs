@@ -1,10 +1,12 @@
-//! Files of customers, orders and shipments.
+//! Files of customers, their payment methods, orders and shipments.
 
 mod amounts;
 mod customers;
+mod fulfilment;
 mod goods;
 mod group;
 mod headers;
+mod methods;
 mod orders;
 mod sale;
 mod shipments;
@@ -19,6 +21,7 @@ use shop::{Address, Currency};
 pub use self::{
     customers::read_customers,
     goods::Goods,
+    methods::{MethodFile, read_methods},
     orders::{OrderFile, OrderRows},
     shipments::{OrderShipments, read_shipments},
 };

@@ -4,14 +4,18 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use shop::{
-    CancelReason, Currency, Order, ParcelState, Payment, PaymentKind, Sale, SaleState,
+    CancelReason, Currency, Order, ParcelState, Payment, Sale, SaleState,
     imported::{ImportedOrder, Shipment},
 };
 
 use super::{
-    Goods, Reading, Source, address, customer_id, date, goods_name,
+    Goods, Reading, Source, address, customer_id, date,
+    fulfilment::Fulfilment,
+    goods_name,
     group::{Group, by_order},
-    headers, id, one_line, sale,
+    headers, id,
+    methods::payment_kind,
+    one_line, sale,
     shipments::{join, shipment},
     status::{PARTLY_REFUNDED, REFUNDED, Stage, has_status, stage},
 };
@@ -26,16 +30,6 @@ use crate::{
 };
 
 const MAX_ROWS_AN_ORDER: usize = 1000;
-const PAYMENT_KINDS: &[(PaymentKind, &[&str])] = &[
-    (PaymentKind::WechatPay, &["wechat", "weixin", "微信"]),
-    (PaymentKind::Alipay, &["alipay", "支付宝"]),
-    (PaymentKind::Paypal, &["paypal"]),
-    (PaymentKind::GiftCard, &["gift", "礼品卡"]),
-    (
-        PaymentKind::Card,
-        &["card", "visa", "amex", "银行卡", "信用卡", "银联"],
-    ),
-];
 
 pub struct OrderFile {
     sheets: Vec<Sheet>,
@@ -137,6 +131,7 @@ impl OrderFile {
         }
         let mut said = Remarks::default();
         let sold = sale::lines(rows, goods, &self.notation, &mut said);
+        let fulfilment = Fulfilment::read(rows, goods, &self.notation, &mut said);
         let is_sound = said.faults.is_empty();
         if lines.is_some() {
             in_the_lines(said, remarks);
@@ -155,7 +150,7 @@ impl OrderFile {
             return None;
         }
         let sale = sale::priced(order, sold, &self.notation);
-        let read = sale.and_then(|sale| self.order(order, sale, remarks));
+        let read = sale.and_then(|sale| self.order(order, sale, fulfilment, remarks));
         read.map_err(|fault| remarks.faults.push(fault)).ok()
     }
 
@@ -163,6 +158,7 @@ impl OrderFile {
         &self,
         group: &Group,
         mut sale: Sale,
+        fulfilment: Option<Fulfilment>,
         remarks: &mut Remarks,
     ) -> Result<ImportedOrder, Remark> {
         let fault = |cause: String| Remark::new(group.row(), cause);
@@ -198,7 +194,10 @@ impl OrderFile {
             address(cell, if has_name { cell(&[Field::Name]) } else { "" }).map_err(fault)?;
         sale.note = one_line(cell(&[Field::Note]));
 
-        let (stage, shipments) = self.progress(group)?;
+        let (stage, mut shipments) = self.progress(group)?;
+        if let Some(fulfilment) = fulfilment {
+            fulfilment.correct(&mut shipments);
+        }
         let is_cancelled = cancelled_at.is_some() || stage == Some(Stage::Cancelled);
         let is_unpaid = stage == Some(Stage::Unpaid) && shipments.is_empty();
         let has = |words| group.rows.iter().any(|&cells| has_status(cells, words));
@@ -273,15 +272,12 @@ impl OrderFile {
 }
 
 fn payment(group: &Group, sale: &Sale, refunded: i64, at: Timestamp) -> Result<Payment, String> {
-    let method = group.first(&[Field::PaymentKind]).to_lowercase();
-    let named = PAYMENT_KINDS
-        .iter()
-        .find(|(_, words)| words.iter().any(|word| method.contains(word)));
+    let method_id = id(group.first(&[Field::MethodId]), "payment method's id")?;
     let given = id(group.first(&[Field::PaymentId]), "payment's id")?;
     Ok(Payment {
         id: if given.is_empty() { group.id } else { given }.into(),
-        kind: named.map_or(PaymentKind::Other, |(kind, _)| *kind),
-        method_id: None,
+        kind: payment_kind(group.first(&[Field::PaymentKind])),
+        method_id: (!method_id.is_empty()).then(|| method_id.into()),
         amount: sale.total,
         refunded_elsewhere: refunded,
         at,

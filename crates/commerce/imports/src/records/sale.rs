@@ -95,7 +95,7 @@ fn sold(cells: Cells, goods: &Goods, notation: &Notation) -> Result<Option<Sold>
 }
 
 /// The catalogue's item where it has one, so that shoppers can name it in other words and exchange it.
-fn item(cells: Cells, goods: &Goods) -> Result<Item, String> {
+pub fn item(cells: Cells, goods: &Goods) -> Result<Item, String> {
     let (code, title) = (
         id(cells.first(&[Field::Sku, Field::ProductId]), "SKU")?,
         cells.get(Field::Title),

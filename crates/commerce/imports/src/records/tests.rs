@@ -218,11 +218,85 @@ fn customers_are_read_once_each() {
 }
 
 #[test]
+fn only_the_lines_that_shopify_has_fulfilled_have_shipped() {
+    for (order, kettle, mugs, shipped) in [
+        ("partial", "fulfilled", "pending", [1, 0]),
+        ("partial", "pending", "fulfilled", [0, 3]),
+        ("partial", "restocked", "partial", [0, 1]),
+        ("", "pending", "fulfilled", [0, 3]),
+        ("fulfilled", "fulfilled", "fulfilled", [1, 3]),
+        ("fulfilled", "not_eligible", "fulfilled", [1, 3]),
+        ("fulfilled", "", "", [1, 3]),
+        ("unfulfilled", "pending", "pending", [0, 0]),
+    ] {
+        let text = format!(
+            "Name,Email,Financial Status,Fulfillment Status,Created at,Lineitem quantity,Lineitem name,Lineitem price,Lineitem sku,Lineitem fulfillment status\n\
+             #1001,a@shop.example,paid,{order},2026-03-01 09:00:00 -0500,1,Kettle,30.00,K-1,{kettle}\n\
+             #1001,a@shop.example,,,2026-03-01 09:00:00 -0500,3,Mug - Blue,5.00,,{mugs}"
+        );
+        let order = read("o.csv", &text, None).unwrap().remove(0);
+        let lines = order.sale.lines.iter();
+        let units: Vec<_> = lines.map(|line| order.units(line, |_| true)).collect();
+        assert_eq!(units, shipped, "{text}");
+        assert_eq!(order.is_open(), shipped == [0, 0], "{text}");
+    }
+}
+
+#[test]
+fn a_label_printed_for_a_waiting_line_is_no_parcel() {
+    let text = "Order,Date,Status,SKU,Product,Price,Tracking,Line fulfilment status\n\
+        A,2026-03-01,shipped,K,Kettle,30,P1,fulfilled\nA,2026-03-01,shipped,M,Mug,5,P2,pending";
+    let parcels = read("o.csv", text, None).unwrap().remove(0).parcels;
+    assert_eq!((parcels.len(), parcels[0].lines.len()), (1, 1));
+    let unknown = read("o.csv", &text.replace("pending", "teleported"), None);
+    assert!(unknown.unwrap_err().to_string().contains("row 3"));
+}
+
+fn methods(text: &str) -> (Vec<String>, Vec<crate::Remark>) {
+    let mut remarks = Remarks::default();
+    let file = read_methods(("m.csv", text.as_bytes()), &reading(), &mut remarks).unwrap();
+    let methods = file.methods.iter().map(|(_, it)| {
+        format!(
+            "{} {} {:?} {:?} {:?}",
+            it.customer_id, it.id, it.kind, it.label, it.balance
+        )
+    });
+    (methods.collect(), remarks.faults)
+}
+
+#[test]
+fn saved_methods_keep_a_balance_and_four_digits() {
+    for text in [
+        "Customer ID,Method ID,Type,Brand,Last four,Balance\nc1,m1,credit_card,Visa,0412,\nc1,m2,gift_card,,,1200.50",
+        "Customer ID,ID,Type,Brand,Card number,Balance\nc1,m1,Card,Visa,4000 0000 0000 0412,0\nc1,m2,Store credit,,,\"¥1,200.50\"",
+        "\u{feff}会员卡\n\n客户编号;支付方式编号;类型;银行;尾号;余额(元)\nc1;m1;信用卡;Visa;412;\nc1;m2;礼品卡;;;1.200,5\n合计;;;;;1.200,5",
+    ] {
+        let expected = [
+            "c1 m1 Card \"Visa 0412\" None",
+            "c1 m2 GiftCard \"\" Some(120050)",
+        ];
+        assert_eq!(methods(text).0, expected, "{text}");
+    }
+    for (row, cause) in [
+        ("c1,m1,gift card,,", "needs a balance"),
+        ("c1,m1,gift card,,-5", "-5"),
+        ("c1,m1,paypal,,5", "only a gift card"),
+        ("c1,,card,,", "no method id"),
+        ("c1,m1,card,4000-0000-0000-0412,", "whole number"),
+    ] {
+        let (_, faults) = methods(&format!("Customer ID,Method ID,Type,Label,Balance\n{row}"));
+        assert!(faults[0].cause.contains(cause), "{faults:?}");
+    }
+}
+
+#[test]
 fn fuzz_orders_customers_and_shipments() {
     let examples = [
         CLEAN,
         "Order,Customer,Date,SKU,Item,Qty,Amount,Discount\nA1,c1,24 Mar 2026 2:30 PM +0800,K-1,Kettle,2,2000,-300",
         "Order,Date,Item,Price,Shipping,Total,Taxes,Tax 1 Name,Tax 1 Value,Refunded Amount\nA1,2026-03-01,Mug,50,10,66,6,VAT 10%,6,55",
+        "Customer ID,Method ID,Type,Last four,Balance\nc1,m1,card,0412,\nc1,m2,gift card,,12.50",
+        "Order,Date,Item,Qty,Price,Line fulfilment status\nA1,2026-03-01,Mug,2,5,partial\nA1,,Jug,1,9,pending",
         "订单号,快递公司,快递单号,货号,数量,发货时间,物流状态\nA1,顺丰,S1,K-1,1,2026年3月25日,运输中",
         "客户编号,姓,名,手机号,省,市,区,详细地址,VIP\nc1,王,芳,13800000000,浙江省,杭州市,西湖区,文三路1号,是",
     ];
@@ -233,6 +307,7 @@ fn fuzz_orders_customers_and_shipments() {
         }
         let (file, mut remarks) = (("a.csv", text.as_bytes()), Remarks::default());
         let _ = read_shipments(file, &reading(), &mut remarks);
+        let _ = read_methods(file, &reading(), &mut remarks);
         let _ = read_customers(file, &reading(), &mut remarks);
     });
 }
