@@ -84,8 +84,12 @@ fn method(cells: Cells, notation: &Notation) -> Result<ImportedMethod, String> {
     let customer_id = customer_id(|fields| cells.first(fields), &[Field::CustomerId])?;
     let own_id = id(cells.first(&[Field::MethodId, Field::Id]), "method's id")?;
     let kind = payment_kind(cells.get(Field::PaymentKind));
-    let balance = amount(cells, cells.get(Field::Balance), notation)?;
     let is_gift_card = kind == PaymentKind::GiftCard;
+    let balance = match cells.get(Field::Balance) {
+        // Such as a dash or n/a.
+        cell if !is_gift_card && !cell.contains(char::is_numeric) => None,
+        cell => amount(cells, cell, notation)?,
+    };
     let cause = match balance {
         _ if customer_id.is_empty() => "it has no customer id",
         _ if own_id.is_empty() => "it has no method id",

@@ -269,7 +269,7 @@ fn saved_methods_keep_a_balance_and_four_digits() {
     for text in [
         "Customer ID,Method ID,Type,Brand,Last four,Balance\nc1,m1,credit_card,Visa,0412,\nc1,m2,gift_card,,,1200.50",
         "Customer ID,ID,Type,Brand,Card number,Balance\nc1,m1,Card,Visa,4000 0000 0000 0412,0\nc1,m2,Store credit,,,\"¥1,200.50\"",
-        "\u{feff}会员卡\n\n客户编号;支付方式编号;类型;银行;尾号;余额(元)\nc1;m1;信用卡;Visa;412;\nc1;m2;礼品卡;;;1.200,5\n合计;;;;;1.200,5",
+        "\u{feff}会员卡\n\n客户编号;支付方式编号;类型;银行;尾号;余额(元)\nc1;m1;信用卡;Visa;412;-\nc1;m2;礼品卡;;;1.200,5\n合计;;;;;1.200,5",
     ] {
         let expected = [
             "c1 m1 Card \"Visa 0412\" None",
