@@ -1,17 +1,16 @@
 //! Hearing a complaint, and filing it.
 
-use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
+use resolver::orders::{Found, Pick, Purchases};
 use service::Outcomes;
 use shop::{
     Line, Order, OrderStatus, Refusal,
     ticket::{Obstacle, Request, TicketKind},
 };
-use tools::{slots, which};
+use tools::{selection, slots, which};
 
 use crate::{Answer, errand::Errand, remedies::FILE};
 
-const FILE_WORDS: &[&str] = &["投诉", "举报", "complain", "report"];
 /// A wish to complain in so few words leaves staff nothing to look into.
 const BARE_WISH_WORDS: usize = 7;
 /// The slot for what happened. It is set on asking, since the answer reads like a new complaint.
@@ -34,22 +33,29 @@ impl Errand<'_> {
             |order: &Order, line: &Line| order.line_status(line) == OrderStatus::Delivered;
         let filing = detail == FILE || self.task.slot(STORY).is_some();
         let of_a_product = detail == "product" && !filing;
-        let pick = which::line(self.task, self.policy, &self.orders, |order, line| {
+        // A complaint that is being filed stays with the order that it began with.
+        let purchases = Purchases {
+            binds: !selection::is_opening(self.task),
+            ..self.purchases()
+        };
+        let pick = which::line(self.task, &purchases, |order, line| {
             of_a_product && has_arrived(order, line)
         });
         let found = match pick {
             Pick::One(found) | Pick::Unfit(found) => Some(found),
-            several @ Pick::Several(_) => return self.ask_which("which.problem", several),
-            Pick::NeverBought(_) | Pick::None => None,
+            Pick::Unclear(unclear) if unclear.missing.is_none() => {
+                return self.ask_which("which.problem", Some(&unclear));
+            }
+            Pick::Unclear(_) | Pick::None => None,
         };
         let outcome = match found {
             _ if filing => self.file_complaint(found.as_ref()).await?,
             Some(found) if of_a_product => {
-                let outcome = self.sympathise(&found, self.stated_reason())?;
+                let outcome = self.sympathise(&[found.into()], self.stated_reason())?;
                 return Ok(self.about_unwanted(&found, self.stated_reason(), outcome));
             }
             _ => {
-                let key = if self.says_any(FILE_WORDS) {
+                let key = if detail == "file" {
                     "sorry.wants_to_complain"
                 } else {
                     "sorry.service"
@@ -64,8 +70,7 @@ impl Errand<'_> {
     }
 
     async fn file_complaint(&self, found: Option<&Found<'_>>) -> Answer {
-        let says_no_more =
-            self.says_any(FILE_WORDS) && text::words(&self.words()).count() <= BARE_WISH_WORDS;
+        let says_no_more = text::words(&self.words()).count() <= BARE_WISH_WORDS;
         if says_no_more && self.task.slot(STORY).is_none() {
             return Ok(
                 Outcome::ask(self.phrase("what_happened")?, STORY, Vec::new()).keep(STORY, "asked"),

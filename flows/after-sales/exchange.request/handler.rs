@@ -1,26 +1,20 @@
-//! Swapping goods for another variant, or for a new one.
+//! Swapping goods for other variants, or for new ones.
 
-use resolver::{
-    pick::{Found, Pick},
-    wanted::{self, Wanted},
-};
-use protocol::bus::{Command, Outcome};
+use protocol::bus::Outcome;
 use service::Outcomes;
 use shop::{
-    Item, Product, Refusal, Variant, describe_options,
+    Line, Order, Refusal,
     policy::{Reason, Right},
-    ticket::{Obstacle, Request, TicketKind},
+    ticket::{Obstacle, Request, RequestedLine, TicketKind},
 };
-use text::{context, pattern};
-use tools::{exchange_request::ListReplacements, slots, which::MAX_OFFERS};
+use text::context;
+use tools::{
+    exchange_request::ListReplacements,
+    selection::{Chosen, Grain, Replacement, Selection},
+    slots, which,
+};
 
-use crate::{Answer, errand::Errand, units::UNITS};
-
-/// What shoppers call an option, beside the name that the catalogue gives it.
-const OPTION_WORDS: [&[&str]; 2] = [
-    &["size", "尺码", "尺寸", "码", "大小"],
-    &["colour", "color", "颜色"],
-];
+use crate::{Answer, claims::Claimed, errand::Errand};
 
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
@@ -32,189 +26,101 @@ pub async fn act(errand: &Errand<'_>) -> Answer {
 impl Errand<'_> {
     async fn exchange(&self) -> Answer {
         let rights = [Right::NoReason, Right::DefectExchange];
-        let pick = self.pick(|order, line| {
+        let fits = self.or_any(|order: &Order, line: &Line| {
             self.is_claimable(order, line, &rights) || self.is_regretted(order)
         });
-        let found = match pick {
-            Pick::One(found) | Pick::Unfit(found) => found,
-            Pick::Several(all) => match self.only_one_with_such_a_variant(&all).await? {
-                Some(found) => found,
-                None => return self.ask_which("which.exchange", Pick::Several(all)),
-            },
-            unclear => return self.ask_which("which.exchange", unclear),
-        };
-        let outcome = self.exchange_line(&found).await?;
-        Ok(
-            match self
-                .stated_reason()
-                .filter(|reason| reason.is_sellers_fault())
-            {
-                Some(fault) => self.about_unwanted(&found, Some(fault), outcome),
-                None => self.about(&found, outcome),
-            },
-        )
-    }
-
-    /// "Can I have it in L" names no item, but only one of theirs may come in sizes.
-    async fn only_one_with_such_a_variant<'f>(
-        &self,
-        found: &[Found<'f>],
-    ) -> Answer<Option<Found<'f>>> {
-        let (words, mut matching) = (self.words(), Vec::new());
-        for found in found.iter().take(MAX_OFFERS) {
-            let Some(product) = self.product(found).await? else {
-                continue;
-            };
-            let item = &found.line.item;
-            let named = matches!(
-                wanted::variant(&product, &words, Some(&item.options)),
-                Wanted::One(_)
-            );
-            if named || self.option_spoken_of(item).is_some() {
-                matching.push(*found);
-            }
-        }
-        Ok(matching
-            .pop()
-            .filter(|_| matching.is_empty() && found.len() <= MAX_OFFERS))
-    }
-
-    async fn product(&self, found: &Found<'_>) -> Answer<Option<Product>> {
-        let id = found.line.item.product_id.clone();
-        Ok(self
+        let ids = which::product_ids(&self.orders, &fits);
+        let products = self
             .agent
             .gate
-            .call::<ListReplacements>(self.task, id)
-            .await?)
+            .call::<ListReplacements>(self.task, ids)
+            .await?;
+        let mut selection = Selection::new(self.task, self.purchases(), Grain::Variants, &products);
+        let chosen = match selection.settle(fits) {
+            Ok(chosen) => chosen,
+            Err(unclear) => {
+                return Ok(selection.keep(self.ask_which("which.exchange", unclear.as_ref())?, &[]));
+            }
+        };
+        let (outcome, about) = self.exchange_lines(&mut selection, &chosen).await?;
+        let outcome = match self
+            .stated_reason()
+            .filter(|reason| reason.is_sellers_fault())
+        {
+            Some(fault) => self.about_unwanted(&about[0].found, Some(fault), outcome),
+            None => self.about(&about[0].found, outcome),
+        };
+        self.finish(selection, (outcome, about))
     }
 
-    async fn exchange_line(&self, found: &Found<'_>) -> Answer {
-        let mut request = self.request(TicketKind::Exchange, Some(found));
-        // Until they say how many, it is enough that one can be exchanged.
-        request.items[0].quantity.get_or_insert(1);
-        let product = self.product(found).await?.unwrap_or_default();
-        let wanted = self.wanted(&product, &found.line.item, &request);
-        if let Wanted::One(variant) = wanted {
-            request.items[0].variant_id = Some(variant.id.clone());
+    async fn exchange_lines<'c, 'a>(
+        &self,
+        selection: &mut Selection<'_>,
+        chosen: &'c [Chosen<'a>],
+    ) -> Answer<Claimed<'c, 'a>> {
+        let order = chosen[0].found.order;
+        if order.is_open() {
+            return Ok((
+                self.explain_status(chosen, TicketKind::Exchange, order.status())?,
+                chosen,
+            ));
         }
+        let mut request = self.request(TicketKind::Exchange, Some(&chosen[0].found));
+        let mut items = Vec::new();
+        for one in chosen.chunks(1) {
+            match self.replace(selection, &one[0], &request).await? {
+                Ok(item) => items.push(item),
+                Err(outcome) => return Ok((outcome, one)),
+            }
+        }
+        request.items = items;
+        self.propose_all(request, chosen).await
+    }
+
+    /// What to send for one line, or else a question or a refusal.
+    async fn replace(
+        &self,
+        selection: &mut Selection<'_>,
+        chosen: &Chosen<'_>,
+        request: &Request,
+    ) -> Answer<Result<RequestedLine, Outcome>> {
+        let replacement = selection.replacement(chosen);
+        let variant_id = match replacement {
+            Replacement::One(variant) => Some(variant.id.clone()),
+            _ => None,
+        };
         // With no variant named, the quote is for the same one, which only a fault allows.
-        let question = match self.quote(request.clone()).await? {
-            Ok(terms) => return self.propose_for(found, terms).await,
-            Err(Refusal::OutOfStock { .. })
-                if matches!(wanted, Wanted::One(_)) || is_fault(&request) =>
-            {
+        let mut alone = self.for_line(request, chosen, variant_id);
+        let refusal = self.quote(alone.clone()).await?.err();
+        let is_out = matches!(refusal, Some(Refusal::OutOfStock { .. }));
+        let question = match (refusal, &replacement) {
+            (Some(refusal), _) if !is_out && refusal != Refusal::Ticket(Obstacle::SameVariant) => {
+                return self.explain(chosen, &alone, refusal).map(Err);
+            }
+            (None, Replacement::One(_) | Replacement::Same | Replacement::Unsaid) => {
+                return Ok(Ok(alone.items.remove(0)));
+            }
+            (_, Replacement::NotSold) => "variant.not_sold",
+            (_, Replacement::Several(_)) => "variant.which",
+            (_, Replacement::SoldOut | Replacement::One(_)) => "variant.sold_out",
+            _ if is_out && request.reason.is_some_and(Reason::is_sellers_fault) => {
                 "variant.sold_out"
             }
-            Err(Refusal::Ticket(Obstacle::SameVariant)) if wanted == Wanted::NotSold => {
-                "variant.not_sold"
-            }
-            Err(Refusal::Ticket(Obstacle::SameVariant)) => "variant.which",
-            Err(refusal) => return self.explain(found, &request, refusal),
+            _ => "variant.which",
         };
-        let among = match wanted {
-            Wanted::Open(variants) if question == "variant.which" => variants,
-            _ => product.variants.iter().collect(),
-        };
-        self.ask_for_variant(found, &request, question, among)
+        let goods = context! { goods => self.name(&chosen.found) };
+        let units = alone.items[0].quantity.unwrap_or(1);
+        let offers = selection.offer_variants(chosen, replacement, units);
+        Ok(Err(if offers.is_empty() {
+            let give_back = self.remedy(
+                "return.request",
+                std::slice::from_ref(chosen),
+                request.reason,
+            );
+            let offers = vec![self.offer("return", give_back)?, self.offer_a_person()?];
+            Outcome::done(self.say("variant.no_other", goods)?).offer(offers)
+        } else {
+            Outcome::ask(self.say(question, goods)?, slots::VARIANT, offers)
+        }))
     }
-
-    fn wanted<'p>(&self, product: &'p Product, item: &Item, request: &Request) -> Wanted<'p> {
-        // "I got black and ordered white" asks for what was ordered, not for black.
-        let as_ordered =
-            request.reason == Some(Reason::WrongItem) && self.task.asked != slots::VARIANT;
-        let tapped = self
-            .task
-            .slot(slots::VARIANT)
-            .and_then(|id| product.variant(id));
-        let tapped = tapped.or(product.variant(&item.variant_id).filter(|_| as_ordered));
-        // A count, given in answer, is not a size.
-        let is_count = self.task.asked == UNITS;
-        match tapped {
-            Some(variant) if is_count => Wanted::One(variant),
-            None if is_count => {
-                wanted::variant(product, &self.task.earlier.join("\n"), Some(&item.options))
-            }
-            Some(variant) if as_ordered => Wanted::One(variant),
-            Some(variant) => {
-                match wanted::variant(product, &self.task.text, Some(&variant.options)) {
-                    corrected @ Wanted::One(_) => corrected,
-                    _ => Wanted::One(variant),
-                }
-            }
-            None => {
-                let read = |words: &str| wanted::variant(product, words, Some(&item.options));
-                let starts_over = pattern!(r"(?i)算了|never ?mind|forget|scrap|on second thought");
-                match read(&self.task.text) {
-                    afresh @ Wanted::One(_) if starts_over.is_match(&self.task.text) => afresh,
-                    _ => read(&self.words()),
-                }
-            }
-        }
-    }
-
-    fn ask_for_variant(
-        &self,
-        found: &Found<'_>,
-        request: &Request,
-        question: &str,
-        mut variants: Vec<&Variant>,
-    ) -> Answer {
-        let item = &found.line.item;
-        let goods = context! { goods => self.name(found) };
-        let needed = request.items[0].quantity.unwrap_or(1);
-        variants.retain(|variant| variant.id != item.variant_id && variant.has(needed));
-        if variants.is_empty() {
-            let give_back = self.offer(
-                "return",
-                self.remedy("return.request", found, request.reason),
-            )?;
-            let outcome = Outcome::done(self.say("variant.no_other", goods)?);
-            return Ok(outcome.offer(vec![give_back, self.offer_a_person()?]));
-        }
-        // Those that change only what was spoken of, or else as little as possible.
-        let spoken_of = self.option_spoken_of(item);
-        let changes = |variant: &Variant| {
-            let options = item.options.iter().enumerate();
-            options
-                .filter(|(at, option)| Some(*at) != spoken_of && !variant.options.contains(option))
-                .count()
-        };
-        let fewest = variants.iter().map(|variant| changes(variant)).min();
-        let offers = variants
-            .iter()
-            .filter(|variant| Some(changes(variant)) == fewest)
-            .take(MAX_OFFERS)
-            .map(|variant| {
-                Command::fill(slots::VARIANT, &variant.id)
-                    .offered_as(describe_options(&variant.options, self.task.language()))
-            });
-        Ok(Outcome::ask(
-            self.say(question, goods)?,
-            slots::VARIANT,
-            offers.collect(),
-        ))
-    }
-
-    /// The place among the item's options of the one that the shopper wants changed.
-    fn option_spoken_of(&self, item: &Item) -> Option<usize> {
-        let mut words = text::normalize(&self.words());
-        if self.stated_reason() == Some(Reason::Size) {
-            words.push_str(" size");
-        }
-        item.options.iter().position(|option| {
-            option.name.versions().map(text::normalize).any(|name| {
-                let synonyms = OPTION_WORDS
-                    .iter()
-                    .filter(|row| row.contains(&name.as_str()));
-                words.contains(&name)
-                    || synonyms
-                        .flat_map(|row| *row)
-                        .any(|word| words.contains(word))
-            })
-        })
-    }
-}
-
-fn is_fault(request: &Request) -> bool {
-    request.reason.is_some_and(Reason::is_sellers_fault)
 }

@@ -13,16 +13,16 @@ pub struct ListReplacements;
 
 impl Tool for ListReplacements {
     type Backend = Store;
-    type Input = String;
-    type Output = Option<Product>;
+    type Input = Vec<String>;
+    type Output = Vec<Product>;
 
     const NAME: &'static str = "tickets.replacements";
     const ABOUT: &'static str =
-        "A product by its id, with the variants that an exchange could send";
+        "Products by their ids, with the variants that an exchange could send";
     const RISK: Risk = Risk::Read;
     const CALLERS: &'static [&'static str] = &["after-sales"];
 
-    async fn run(store: &Store, _: &Caller<'_>, id: String) -> StoreResult<Option<Product>> {
-        Ok(store.shop.products(&[id]).await.map_err(failure)?.pop())
+    async fn run(store: &Store, _: &Caller<'_>, ids: Vec<String>) -> StoreResult<Vec<Product>> {
+        store.shop.products(&ids).await.map_err(failure)
     }
 }

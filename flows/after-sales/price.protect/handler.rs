@@ -1,12 +1,15 @@
 //! Refunding the difference after a price drop.
 
 use futures::future::try_join_all;
-use resolver::pick::{Found, Pick};
 use protocol::bus::Outcome;
+use resolver::orders::{Found, Pick};
 use service::Outcomes;
 use shop::{Line, Order, policy::Right, ticket::TicketKind};
 use text::context;
-use tools::{which::MAX_OFFERS, wording};
+use tools::{
+    which::{self, MAX_OFFERS},
+    wording,
+};
 
 use crate::{Answer, errand::Errand};
 
@@ -25,30 +28,43 @@ impl Errand<'_> {
                     .right(Right::PriceProtection, &Found { order, line })
                     .is_some()
         };
-        let found = match self.pick(is_covered) {
+        let found = match which::line(
+            self.task,
+            &self.purchases().loosely(),
+            self.or_any(is_covered),
+        ) {
             Pick::One(found) | Pick::Unfit(found) => found,
-            Pick::Several(all)
-                if all.len() <= MAX_OFFERS && is_covered(all[0].order, all[0].line) =>
+            Pick::Unclear(mut unclear)
+                if unclear.missing.is_none()
+                    && self.task.asked.is_empty()
+                    && unclear.found.len() <= MAX_OFFERS
+                    && is_covered(unclear.found[0].order, unclear.found[0].line) =>
             {
+                let all = std::mem::take(&mut unclear.found);
                 let quote =
                     |found| self.quote(self.request(TicketKind::PriceProtection, Some(found)));
                 let quotes = try_join_all(all.iter().map(quote)).await?;
-                let mut cheaper = Vec::new();
                 for (found, quote) in all.iter().zip(quotes) {
                     if let Ok(_) | Err(shop::Refusal::Unsupported) = quote {
-                        cheaper.push(*found);
+                        unclear.found.push(*found);
                     }
                 }
-                match cheaper[..] {
+                match unclear.found[..] {
                     [] => return self.nothing_is_cheaper(&all),
                     [only] => only,
-                    _ => return self.ask_which("which.price", Pick::Several(cheaper)),
+                    _ => return self.ask_which("which.price", Some(&unclear)),
                 }
             }
-            unclear => return self.ask_which("which.price", unclear),
+            Pick::Unclear(unclear) => return self.ask_which("which.price", Some(&unclear)),
+            Pick::None => return self.ask_which("which.price", None),
         };
+        // A lower price is on every unit, so no count is asked for.
         let request = self.request(TicketKind::PriceProtection, Some(&found));
-        Ok(self.about(&found, self.propose_or_explain(&found, request).await?))
+        let outcome = match self.quote(request.clone()).await? {
+            Ok(terms) => self.propose(terms).await?,
+            Err(refusal) => self.explain(&found.into(), &request, refusal)?,
+        };
+        Ok(self.about(&found, outcome))
     }
 
     fn nothing_is_cheaper(&self, checked: &[Found<'_>]) -> Answer {

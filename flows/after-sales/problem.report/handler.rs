@@ -1,13 +1,16 @@
 //! Hearing what is broken, wrong or missing.
 
-use resolver::pick::Pick;
 use protocol::bus::{Command, Outcome};
 use service::Outcomes;
 use shop::{
+    Line, Order,
     policy::{Reason, Right},
     ticket::TicketKind,
 };
-use tools::slots;
+use tools::{
+    selection::{Grain, Selection},
+    slots,
+};
 
 use crate::{
     Answer,
@@ -15,25 +18,6 @@ use crate::{
     remedies::{REPAIR, RESEND},
 };
 
-/// A described fault is easily taken for a request to repair it, so one of these must be said.
-const REPAIR_WORDS: &[&str] = &[
-    "修",
-    "质保",
-    "repair",
-    "fix",
-    "mend",
-    "warranty",
-    "guarantee",
-    "servic",
-];
-const RESEND_WORDS: &[&str] = &[
-    "补发",
-    "补寄",
-    "补一",
-    "resend",
-    "send the missing",
-    "send me the",
-];
 const ANY_RIGHT: [Right; 4] = [
     Right::NoReason,
     Right::Defect,
@@ -54,9 +38,14 @@ impl Errand<'_> {
         if detail == "danger" {
             return Ok(Outcome::done("").then(Command::hand_off("safety")));
         }
-        let found = match self.pick(|order, line| self.is_claimable(order, line, &ANY_RIGHT)) {
-            Pick::One(found) | Pick::Unfit(found) => found,
-            unclear => return self.ask_which("which.problem", unclear),
+        let fits =
+            self.or_any(|order: &Order, line: &Line| self.is_claimable(order, line, &ANY_RIGHT));
+        let mut selection = Selection::new(self.task, self.purchases(), Grain::Lines, &[]);
+        let chosen = match selection.settle(fits) {
+            Ok(chosen) => chosen,
+            Err(unclear) => {
+                return Ok(selection.keep(self.ask_which("which.problem", unclear.as_ref())?, &[]));
+            }
         };
         let reason = match detail {
             "wrong" => Reason::WrongItem,
@@ -69,8 +58,6 @@ impl Errand<'_> {
         let asked_for = match detail {
             REPAIR => Some(TicketKind::Repair),
             RESEND => Some(TicketKind::Missing),
-            "repair" if self.says_any(REPAIR_WORDS) => Some(TicketKind::Repair),
-            "missing" if self.says_any(RESEND_WORDS) => Some(TicketKind::Missing),
             _ => None,
         };
         // Poor fit is no fault, however it is reported.
@@ -78,15 +65,20 @@ impl Errand<'_> {
             .stated_reason()
             .filter(|stated| *stated == Reason::Size)
             .unwrap_or(reason);
-        let outcome = match asked_for {
+        let (outcome, about) = match asked_for {
             Some(kind) => {
-                let mut request = self.request(kind, Some(&found));
+                let mut request = self.request(kind, Some(&chosen[0].found));
                 request.reason = Some(reason);
-                request.items[0].quantity = self.units(&found, request.reason);
-                self.propose_or_explain(&found, request).await?
+                self.claim(request, &chosen).await?
             }
-            None => self.sympathise(&found, Some(reason))?,
+            None => (self.sympathise(&chosen, Some(reason))?, &chosen[..]),
         };
-        Ok(self.about_unwanted(&found, Some(reason), outcome))
+        self.finish(
+            selection,
+            (
+                self.about_unwanted(&about[0].found, Some(reason), outcome),
+                about,
+            ),
+        )
     }
 }

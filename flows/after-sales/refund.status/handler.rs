@@ -1,17 +1,17 @@
 //! Where a request stands, and withdrawing it.
 
-use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
+use resolver::orders::{Found, Pick, Unclear};
 use service::Outcomes;
 use shop::{
     Line, Order,
-    ticket::{Action, Ticket},
+    ticket::{Action, Ticket, TicketState},
 };
 use text::context;
 use tools::{
     cards, memory,
     refund_status::{WithdrawTicket, Withdrawal},
-    slots,
+    slots, tickets,
     which::{self, MAX_OFFERS},
 };
 
@@ -35,21 +35,50 @@ pub async fn act(errand: &Errand<'_>) -> Answer {
 
 impl Errand<'_> {
     async fn follow_up(&self) -> Answer {
-        let words = self.words().to_uppercase();
-        let by_number = |ticket: &&Ticket| {
-            self.task.slot(TICKET) == Some(&ticket.id) || words.contains(&ticket.id)
-        };
-        let mut meant: Vec<&Ticket> = self.tickets.iter().filter(by_number).collect();
+        let has_sent = self.task.slot(slots::DETAIL) == Some("sent");
+        let typed = tickets::number(self.task);
+        let tapped = self.task.slot(TICKET).filter(|_| !which::points(self.task));
+        let id = typed.as_deref().or(tapped);
+        let mut meant: Vec<&Ticket> = self
+            .tickets
+            .iter()
+            .filter(|it| Some(&*it.id) == id)
+            .collect();
         if meant.is_empty() {
             let has_ticket =
                 |order: &Order, line: &Line| self.tickets.iter().any(|t| concerns(t, order, line));
-            let found = match which::line(self.task, self.policy, &self.orders, has_ticket) {
+            let purchases = self.purchases().loosely();
+            let mut reference = which::reference(self.task, &purchases);
+            // The number of the parcel that they sent back is none of ours.
+            if has_sent && typed.is_none() && purchases.named(&reference).is_err() {
+                reference.number.clear();
+            }
+            let found = match purchases.line(&reference, has_ticket) {
                 Pick::One(found) => vec![found],
-                Pick::Several(found) => found,
-                Pick::Unfit(found) => return self.nothing_asked_for(&found),
-                never_bought @ Pick::NeverBought(_) => {
-                    return self.ask_which("never_bought", never_bought);
+                Pick::Unfit(found)
+                    if found
+                        .order
+                        .parcel(&reference.number.to_uppercase())
+                        .is_some() =>
+                {
+                    let track = which::about(Command::start("shipment.track"), &found);
+                    return Ok(Outcome::done("").then(track));
                 }
+                Pick::Unfit(found) => return self.nothing_asked_for(&found),
+                Pick::Unclear(Unclear {
+                    missing: None,
+                    found,
+                    ..
+                }) => found,
+                Pick::Unclear(_) if typed.is_some() => {
+                    let text = self.say("no_such_ticket", context! { ticket => typed })?;
+                    let outcome = Outcome::done(text).offer(vec![self.offer_a_person()?]);
+                    return Ok(Outcome {
+                        unhelpful: true,
+                        ..outcome
+                    });
+                }
+                Pick::Unclear(unclear) => return self.ask_which("never_bought", Some(&unclear)),
                 Pick::None => Vec::new(),
             };
             let is_meant = |ticket: &&Ticket| {
@@ -77,6 +106,23 @@ impl Errand<'_> {
                 Ok(Outcome::done(text).offer(offers))
             }
             Some("withdraw") => self.withdraw(&meant).await,
+            Some("sent") => {
+                if meant.iter().any(|ticket| ticket.kind().needs_goods()) {
+                    meant.retain(|ticket| ticket.kind().needs_goods());
+                }
+                let outcome = self.describe(Some(self.phrase("sent_back")?), &meant)?;
+                Ok(outcome
+                    .keep(slots::DETAIL, "")
+                    .offer(vec![self.offer_a_person()?]))
+            }
+            _ if meant[0].kind().needs_goods() && meant[0].state == TicketState::AwaitingGoods => {
+                // The address and the packing are the merchant's to describe, and the consult agent's to find.
+                let label = self.phrase("offer.how_to_send")?;
+                let how = Command::start("policy.ask")
+                    .with_text(&label)
+                    .offered_as(label);
+                Ok(self.describe(None, &meant)?.offer(vec![how]))
+            }
             _ => self.describe(None, &meant),
         }
     }
@@ -111,7 +157,10 @@ impl Errand<'_> {
             "no_ticket_for",
             context! { goods => self.name(found), order => found.order.id.as_str() },
         )?;
-        let offers = vec![self.offer("return", self.remedy("return.request", found, None))?];
+        let offers = vec![self.offer(
+            "return",
+            self.remedy("return.request", &[(*found).into()], None),
+        )?];
         Ok(self.about(found, Outcome::done(text).offer(offers)))
     }
 

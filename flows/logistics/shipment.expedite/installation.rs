@@ -1,7 +1,7 @@
 //! Booking a visit to install something that the shopper has bought.
 
-use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
+use resolver::orders::{Found, Pick};
 use service::{Outcomes, Task, tools::ToolError};
 use shop::{
     Line, Order, OrderStatus, Refusal,
@@ -31,14 +31,13 @@ impl Logistics {
         let fits = |order: &Order, line: &Line| {
             order.status() != OrderStatus::Cancelled && self.policy.installation.covers(&line.item)
         };
-        let outcome = match which::line(task, &self.policy, orders, fits) {
+        let outcome = match which::line(task, &self.purchases(task, orders).loosely(), fits) {
             Pick::One(found) | Pick::Unfit(found) => {
                 which::keep(self.propose_installation(task, &found).await?, &found)
                     .remember(memory::LAST_ORDER, &found.order.id)
                     .show(|reply| reply.orders = vec![cards::order(found.order, task.language())])
             }
-            Pick::Several(found) => self.ask_which(task, "installation.which", &found)?,
-            Pick::NeverBought(found) => self.ask_which(task, "never_bought", &found)?,
+            Pick::Unclear(unclear) => self.ask_which(task, "installation.which", &unclear)?,
             Pick::None => self.not_installed(task, None)?,
         };
         Ok(outcome.keep(ERRAND, INSTALL))

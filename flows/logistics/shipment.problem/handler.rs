@@ -1,13 +1,16 @@
 //! Looking into a parcel that is stalled, lost or not received.
 
-use resolver::pick::Pick;
 use protocol::bus::Command;
-use service::{Outcomes, Task};
-use shop::{Order, OrderStatus, Parcel, ticket::TicketKind};
+use resolver::orders::Pick;
+use service::{Outcomes, Task, tools::ToolError};
+use shop::{
+    Order, OrderStatus, Parcel, Refusal,
+    ticket::{Obstacle, Request, TicketKind},
+};
 use text::context;
 use tools::{
     slots,
-    tickets::{self},
+    tickets::{self, QuoteTicket},
     which,
 };
 
@@ -29,10 +32,9 @@ impl Logistics {
         let says_delivered = detail == Some("not_received");
         let suspect = |parcel: &Parcel| parcel.has_arrived() == says_delivered;
         let fits = |order: &Order| order.parcels.iter().any(suspect);
-        let found = match which::order(task, &self.policy, orders, fits) {
+        let found = match which::order(task, &self.purchases(task, orders), fits) {
             Pick::One(found) | Pick::Unfit(found) => found,
-            Pick::Several(found) => return self.ask_which(task, "which_problem", &found),
-            Pick::NeverBought(found) => return self.ask_which(task, "never_bought", &found),
+            Pick::Unclear(unclear) => return self.ask_which(task, "which_problem", &unclear),
             Pick::None => return self.track(task, orders),
         };
         let (order, line) = (found.order, found.line.number);
@@ -44,7 +46,9 @@ impl Logistics {
         let kind = match parcel.trouble(&self.policy, task.now()) {
             Some(trouble) => trouble,
             None if parcel.has_arrived() => TicketKind::NotReceived,
-            None if detail == Some("lost") => TicketKind::Lost,
+            None if detail == Some("lost") || self.is_investigated(task, order, parcel).await => {
+                TicketKind::Lost
+            }
             None => return self.reassure(task, order),
         };
         let request = tickets::request(task, kind, Some(&order.id));
@@ -52,6 +56,19 @@ impl Logistics {
             self.propose(task, order, Some(parcel), request).await?,
             &found,
         ))
+    }
+
+    async fn is_investigated(&self, task: &Task, order: &Order, parcel: &Parcel) -> bool {
+        let request = Request {
+            tracking_number: Some(parcel.tracking_number.clone()),
+            ..tickets::request(task, TicketKind::Lost, Some(&order.id))
+        };
+        matches!(
+            self.gate.call::<QuoteTicket>(task, request).await,
+            Err(ToolError::Refused(Refusal::Ticket(
+                Obstacle::AlreadyAsked { .. }
+            )))
+        )
     }
 
     /// Nothing is wrong yet: says where the order is, and offers to hurry it.

@@ -1,7 +1,7 @@
 //! Saying where an order is.
 
 use service::Task;
-use tools::{orders::GetOrder, slots};
+use tools::{orders::GetOrder, slots, tickets};
 
 use crate::{Answer, Logistics};
 
@@ -12,7 +12,11 @@ pub async fn act(agent: &Logistics, task: &Task) -> Answer {
     {
         return agent.report(task, &order);
     }
-    match &agent.orders(task).await?[..] {
+    let orders = agent.orders(task).await?;
+    if let Some(outcome) = tickets::redirect(task, &orders) {
+        return Ok(outcome);
+    }
+    match &orders[..] {
         [] => agent.no_orders(task),
         orders => agent.track(task, orders),
     }

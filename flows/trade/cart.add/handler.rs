@@ -3,7 +3,7 @@
 use protocol::bus::{Command, Outcome};
 use resolver::{
     Count,
-    pick::Pick,
+    orders::Pick,
     products::{Meant, Seen},
     variants,
 };
@@ -201,10 +201,14 @@ async fn bought_before(
         let lines = orders.iter().flat_map(|order| &order.sale.lines);
         return Ok(lines.map(|line| line.item.clone()).collect());
     }
-    let found = match which::line(errand, &errand.agent.policy, &orders, |_, _| true) {
+    let found = match which::line(errand, &orders::purchases(errand, &orders), |_, _| true) {
         Pick::One(found) => found,
-        Pick::Several(found) => {
-            let offers = which::offers(&found, errand);
+        Pick::Unclear(unclear) if unclear.missing.is_none() => {
+            let offers = unclear.found.iter().take(which::MAX_OFFERS).map(|found| {
+                which::about(Command::fill(slots::ORDER, &found.order.id), found)
+                    .offered_as(which::label(found, errand))
+            });
+            let offers = offers.collect();
             return errand.ask_first("cart.which_again", json!({}), slots::ORDER, offers);
         }
         _ => return Ok(Vec::new()),

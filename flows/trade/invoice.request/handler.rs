@@ -1,6 +1,5 @@
 //! Issuing, showing and correcting invoices.
 
-use resolver::pick::{self, Mention, Pick};
 use protocol::{
     bus::{Command, Outcome},
     v1::Link,
@@ -8,7 +7,6 @@ use protocol::{
 use serde_json::{Value, json};
 use service::Outcomes;
 use shop::{Invoice, InvoiceTerms, Order, Payer, Refusal, SaleState};
-use text::pattern;
 use tools::{
     invoice_request::{InvoiceRequest, IssueInvoice, ListInvoices, QuoteInvoice},
     memory, slots,
@@ -35,19 +33,13 @@ pub async fn act(errand: &Errand<'_>) -> Step {
 
 async fn propose(errand: &Errand<'_>) -> Step {
     errand.only_built_in()?;
-    if pattern!(r"(?i)专票|专用发票|special (vat )?invoice|vat special").is_match(&errand.text)
-    {
-        return Ok(errand
-            .done("invoice.special", json!({}))?
-            .then(Command::hand_off("unsupported")));
+    let step = for_order_meant(errand).await;
+    if errand.slot(slots::DETAIL) != Some("special") {
+        return step;
     }
-    let beyond_us = pattern!(
-        r"(?i)纸质|邮箱|邮件|邮寄|开成?(办公|.{0,4}[用耗][品材])|发票(内容|项目|类目)|paper|e-?mail|hard copy"
-    );
-    let remark = beyond_us
-        .is_match(&errand.text)
-        .then(|| errand.phrase("invoice.only_a_link"));
-    errand.remark(remark.transpose()?, for_order_meant(errand).await)
+    let outcome = errand.remark(Some(errand.phrase("invoice.only_a_link")?), step)?;
+    let person = errand.offer("person", Command::hand_off("unsupported"))?;
+    Ok(outcome.keep(slots::DETAIL, "").offer(vec![person]))
 }
 
 async fn for_order_meant(errand: &Errand<'_>) -> Step {
@@ -69,12 +61,7 @@ async fn for_order_meant(errand: &Errand<'_>) -> Step {
     let fits = |order: &Order| {
         order.sale.state == SaleState::Paid && (!about_issued || invoice_of(order).is_some())
     };
-    let renamed = other_order(errand, &orders);
-    let Some(order) = renamed.map_or_else(
-        || orders::meant(errand, &orders, purpose, fits),
-        |order| Ok(Some(order)),
-    )?
-    else {
+    let Some(order) = orders::meant(errand, &orders, purpose, fits)? else {
         return errand.done("invoice.nothing", json!({}));
     };
     orders::about(
@@ -82,19 +69,6 @@ async fn for_order_meant(errand: &Errand<'_>) -> Step {
         order,
         for_order(errand, order, invoice_of(order), expects_one).await,
     )
-}
-
-/// Asked whom the invoice is for, the shopper may name another order instead.
-fn other_order<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Option<&'a Order> {
-    let mention = Mention {
-        text: &errand.text,
-        ..Mention::default()
-    };
-    let unanswered = errand.asked == PAYER && payer_words(errand) == PayerWords::default();
-    match pick::order(orders, &mention, |_| true) {
-        Pick::One(found) if unanswered => Some(found.order),
-        _ => None,
-    }
 }
 
 async fn for_order(

@@ -1,24 +1,21 @@
-//! Cancelling an order, or one item of it.
+//! Cancelling an order, or some of its items.
 
-use resolver::{
-    pick::{self, Mention, Pick},
-    wanted::{self, Units},
-};
 use protocol::bus::Command;
+use resolver::Count;
 use serde_json::json;
 use service::Outcomes;
-use shop::{ItemChange, Line, Order, OrderChange};
-use text::pattern;
-use tools::{slots, which::MAX_OFFERS};
-
-use crate::{
-    basket, details,
-    errand::{Errand, Step},
-    orders, settling,
+use shop::{CancelReason, ItemChange, OrderChange};
+use tools::{
+    selection::{self, Chosen, Grain, Selection},
+    slots,
+    which::MAX_OFFERS,
 };
 
-/// The slot for how many units of a line to cancel.
-const UNITS: &str = "units";
+use crate::{
+    basket,
+    errand::{Errand, Step},
+    orders, paying, settling,
+};
 
 pub async fn act(errand: &Errand<'_>) -> Step {
     match errand.action.as_str() {
@@ -28,133 +25,87 @@ pub async fn act(errand: &Errand<'_>) -> Step {
 }
 
 async fn propose(errand: &Errand<'_>) -> Step {
-    basket::claim(errand, "remove").await?;
+    if selection::is_opening(errand) {
+        basket::claim(errand, "remove").await?;
+    }
     let orders = orders::list(errand).await?;
-    let last = orders::carried_on(errand);
-    let fits = |order: &Order| order.is_open() || last == Some(&order.id);
-    let Some(order) = orders::meant(errand, &orders, "cancel", fits)? else {
-        return errand.done("cancel.nothing", json!({}));
-    };
-    let step = if order.is_open() {
-        match change(errand, order) {
-            Ok(change) => settling::propose(errand, order, change).await,
-            Err(question) => Err(question),
+    let mut selection = Selection::new(
+        errand,
+        orders::purchases(errand, &orders),
+        Grain::OrdersOrLines,
+        &[],
+    );
+    let chosen = match selection.settle(|order, _| order.is_open()) {
+        Ok(chosen) => chosen,
+        Err(None) => return errand.done("cancel.nothing", json!({})),
+        Err(Some(unclear)) => {
+            let mut question = orders::ask_which(errand, "cancel", &unclear)?;
+            if unclear.missing.is_none() && unclear.found.len() > 1 {
+                question =
+                    question.offer(vec![errand.offer("all", Command::fill(slots::ALL, "1"))?]);
+            }
+            return Ok(selection.keep(question, &[]));
         }
-    } else {
-        orders::too_late(errand, order, "cancel.too_late")
     };
-    let remark = also_named(errand, &orders)
-        .filter(|_| order.is_open())
-        .map(|closed| {
-            errand.tell(
-                "cancel.too_late",
-                json!({"order": orders::describe(errand, closed)?}),
-            )
+    let order = chosen[0].found.order;
+    if !order.is_open() {
+        return orders::finish(
+            errand,
+            selection,
+            &chosen,
+            orders::too_late(errand, order, "cancel.too_late"),
+        );
+    }
+    let mut changes = Vec::new();
+    for one in chosen.chunks(1) {
+        let line = one[0].found.line;
+        let Some(units) = units_to_cancel(&one[0]) else {
+            return orders::finish(errand, selection, one, ask_how_many(errand, &one[0]));
+        };
+        changes.push(ItemChange {
+            line: line.number,
+            variant_id: line.item.variant_id.clone(),
+            quantity: line.quantity - units,
         });
-    orders::about(errand, order, errand.remark(remark.transpose()?, step))
-}
-
-/// An order that is named beside the one meant, and is past cancelling.
-fn also_named<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Option<&'a Order> {
-    let mention = Mention {
-        text: &errand.text,
-        ..Mention::default()
-    };
-    let lists =
-        errand.thing().is_some() && pattern!(r"(?i)[和跟、]|还有|\band\b").is_match(&errand.text);
-    match pick::order(orders, &mention, |_| true) {
-        Pick::Several(named) if lists && named.len() < orders.len() => named
-            .iter()
-            .map(|found| found.order)
-            .find(|order| !order.is_open()),
-        _ => None,
     }
-}
-
-/// "Everything except the shirt" removes the other items.
-fn all_but_one(errand: &Errand<'_>, order: &Order) -> Option<Vec<ItemChange>> {
-    let spared = errand
-        .slot(slots::NOT_THING)
-        .filter(|_| errand.thing().is_none())?;
-    let mention = Mention {
-        text: spared,
-        thing: Some(spared),
-        ..Mention::default()
-    };
-    let Pick::One(kept) = pick::line(std::slice::from_ref(order), &mention, |_, _| true) else {
-        return None;
-    };
-    let others = order
-        .sale
-        .lines
-        .iter()
-        .filter(|line| line.number != kept.line.number);
-    let remove = |line: &Line| ItemChange {
-        line: line.number,
-        variant_id: line.item.variant_id.clone(),
-        quantity: 0,
-    };
-    Some(others.map(remove).collect())
-}
-
-/// How many units of the line go. A count that could be read two ways is asked about.
-fn units_to_cancel(errand: &Errand<'_>, line: &Line) -> Step<u32> {
-    let read = |text| wanted::units(text, &line.item);
-    let chosen = errand.slot(UNITS).and_then(|units| units.parse().ok());
-    let is_answer = errand.asked == UNITS || chosen.is_some();
-    let said = if is_answer {
-        read(&errand.text)
+    let leaves_nothing =
+        changes.len() == order.sale.lines.len() && changes.iter().all(|it| it.quantity == 0);
+    let step = if leaves_nothing {
+        let reason = match errand.slot(slots::REASON) {
+            Some("mistake") => CancelReason::OrderedByMistake,
+            _ => CancelReason::NoLongerNeeded,
+        };
+        settling::propose(errand, order, OrderChange::Cancel { reason }).await
     } else {
-        errand.messages().rev().find_map(read)
+        paying::change_items(errand, order, changes).await
     };
-    match (said, chosen) {
-        _ if line.quantity == 1 => Ok(1),
-        (Some(Units::Plain(units) | Units::Fewer(units)), _) | (None, Some(units)) => Ok(units),
-        (Some(Units::Bare(units) | Units::Doubtful(units)), _) if is_answer => Ok(units),
-        (None, None) => Ok(line.quantity),
-        (Some(_), _) => {
-            let offer = |units: u32| {
-                let label = errand.tell("cancel.units", json!({"units": units}))?;
-                Ok(Command::fill(UNITS, units.to_string()).offered_as(label))
-            };
-            let offers = (1..=line.quantity).take(MAX_OFFERS).map(offer);
-            let values = json!({"name": errand.name(&line.item), "quantity": line.quantity});
-            let offers = offers.collect::<Step<_>>()?;
-            let question = errand.ask("cancel.how_many", values, UNITS, offers)?;
-            Err(question.keep(slots::LINE, line.number.to_string()).into())
-        }
-    }
+    orders::finish(errand, selection, &chosen, step)
 }
 
-/// Naming one of several items cancels that item alone, and a count only that many of it.
-fn change(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
-    let items = |changes| OrderChange::Items {
-        changes,
-        settle_with: None,
+/// The whole line, unless they give a count. `None` for one that cannot be right.
+fn units_to_cancel(chosen: &Chosen<'_>) -> Option<u32> {
+    let bought = chosen.found.line.quantity;
+    if bought == 1 || !chosen.is_counted() {
+        return Some(bought);
+    }
+    chosen
+        .count(bought)
+        .map(Count::number)
+        .filter(|units| (1..=bought).contains(units))
+}
+
+fn ask_how_many(errand: &Errand<'_>, chosen: &Chosen<'_>) -> Step {
+    let line = chosen.found.line;
+    let offer = |units: u32| {
+        let label = errand.tell("cancel.units", json!({"units": units}))?;
+        Ok(Command::fill(slots::HOW_MANY, units.to_string()).offered_as(label))
     };
-    if let Some(changes) = all_but_one(errand, order) {
-        return Ok(items(changes));
-    }
-    let words = errand.words();
-    // "Cancel the whole order" does not outlast a later "just the backpack".
-    let thing = errand.slot(slots::THING).unwrap_or_default();
-    let naming = errand
-        .messages()
-        .rfind(|text| text::normalize(text).contains(thing));
-    let whole =
-        pattern!(r"(?i)整|全|都|那[一个笔]?订?单|的订单|whole|entire|everything|order with")
-            .is_match(naming.unwrap_or(&words));
-    if let Some(line) = orders::line_named(errand, order).filter(|_| !thing.is_empty() && !whole) {
-        let quantity = line.quantity.saturating_sub(units_to_cancel(errand, line)?);
-        if order.sale.lines.len() > 1 || quantity > 0 {
-            return Ok(items(vec![ItemChange {
-                line: line.number,
-                variant_id: line.item.variant_id.clone(),
-                quantity,
-            }]));
-        }
-    }
-    Ok(OrderChange::Cancel {
-        reason: details::cancel_reason(&words),
-    })
+    let offers = (1..=line.quantity).take(MAX_OFFERS).map(offer);
+    let values = json!({"name": errand.name(&line.item), "quantity": line.quantity});
+    errand.ask(
+        "cancel.how_many",
+        values,
+        slots::HOW_MANY,
+        offers.collect::<Step<_>>()?,
+    )
 }

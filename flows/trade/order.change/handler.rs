@@ -1,28 +1,27 @@
 //! Finding out what should change in an order.
 
 mod items;
-mod paying;
 
 use protocol::bus::{Command, Outcome};
 use serde_json::json;
 use service::{Outcomes, tools::Tool};
-use shop::{Order, OrderChange, OrderStatus};
-use text::pattern;
+use shop::{Line, Order, OrderChange, OrderStatus};
 use tools::{
     order_change::{DefaultAddress, SaveAddress},
+    selection::{self, Chosen, Grain, Selection},
     slots,
     trade::ViewCustomer,
+    which,
 };
 
 use crate::{
     addressing, basket,
-    details::{self, AddressWords},
     errand::{Errand, Step},
-    orders, settling, warehouse,
+    orders, paying, settling, warehouse,
 };
 
 const DETAILS: [&str; 4] = ["address", "items", "payment", "note"];
-/// Set when the saved address is meant, and no order's.
+/// The detail for the saved address, which is no order's.
 const SAVED: &str = "saved";
 
 pub async fn act(errand: &Errand<'_>) -> Step {
@@ -47,96 +46,123 @@ async fn apply(errand: &Errand<'_>) -> Step {
 
 async fn propose(errand: &Errand<'_>) -> Step {
     let detail = detail(errand);
-    let for_good =
-        pattern!(r"(?i)默认|常用地址|以后|账[户号]|default|saved address|future|account|profile");
-    if errand.slot(SAVED).is_some()
-        || detail == Some("address") && for_good.is_match(&errand.words())
-    {
-        let outcome = errand.conclude(saved_address(errand).await)?;
-        return Ok(outcome.keep(SAVED, "1"));
+    let step = match detail {
+        Some(SAVED) => saved_address(errand).await,
+        _ => change_orders(errand, detail).await,
+    };
+    Ok(errand
+        .conclude(step)?
+        .keep(slots::DETAIL, detail.unwrap_or_default()))
+}
+
+/// An answer or a correction carries no detail, so its marks say what it changes.
+fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
+    let known = errand.slot(slots::DETAIL);
+    let has = |marks: &[&str]| marks.iter().any(|mark| errand.slot(mark).is_some());
+    let is_answer = !errand.asked.is_empty() && errand.asked != slots::DETAIL;
+    match known {
+        Some(SAVED) => known,
+        Some(_) if is_answer || selection::is_opening(errand) => known,
+        _ if has(&[slots::ADDRESS, slots::ADDRESS_OF, protocol::slots::FORM]) => Some("address"),
+        _ if has(&[slots::WANTED]) => Some("items"),
+        Some(_) => known,
+        None if has(&[slots::HOW_MANY]) => Some("items"),
+        None if has(&[slots::PAYMENT]) => Some("payment"),
+        None if has(&[slots::NOTE]) => Some("note"),
+        None => None,
     }
-    if detail == Some("items") {
+}
+
+async fn change_orders(errand: &Errand<'_>, detail: Option<&str>) -> Step {
+    let of_items = detail == Some("items");
+    if of_items && selection::is_opening(errand) {
         basket::claim(errand, "").await?;
     }
     let orders = orders::list(errand).await?;
-    let last = orders::carried_on(errand).filter(|_| detail == Some("items"));
-    let fits = |order: &Order| {
-        order.is_open() || last == Some(&order.id) && order.status() == OrderStatus::Delivered
+    let fits = |order: &Order, _: &Line| order.is_open();
+    let purchases = orders::purchases(errand, &orders);
+    // "Make it XL" is about the thing in hand even if that has arrived, and "change the address" is not.
+    let (grain, purchases, products) = match of_items {
+        true => (
+            Grain::Variants,
+            purchases,
+            errand.products(which::product_ids(&orders, fits)).await?,
+        ),
+        false => (Grain::Orders, purchases.loosely(), Vec::new()),
     };
-    let Some(order) = orders::meant(errand, &orders, "change", fits)? else {
-        let saved = Command::start("order.change")
-            .with(SAVED, "1")
-            .with_text(&errand.text);
-        let offers = Vec::from_iter(
-            (detail == Some("address")).then_some(errand.offer("saved_address", saved)?),
-        );
-        return Ok(errand.done("change.nothing", json!({}))?.offer(offers));
+    let mut selection = Selection::new(errand, purchases, grain, &products);
+    let chosen = match selection.settle(fits) {
+        Ok(chosen) => chosen,
+        Err(Some(unclear)) => {
+            return Ok(selection.keep(orders::ask_which(errand, "change", &unclear)?, &[]));
+        }
+        Err(None) => return nothing_to_change(errand, detail),
     };
-    let outcome = orders::about(errand, order, change(errand, order, detail).await)?;
-    Ok(outcome.keep(slots::DETAIL, detail.unwrap_or_default()))
+    let order = chosen[0].found.order;
+    let step = match detail {
+        _ if of_items && order.status() == OrderStatus::Delivered => {
+            let exchange = Chosen::pass_on(Command::start("exchange.request"), &chosen)
+                .with(
+                    slots::PAYMENT,
+                    errand.slot(slots::PAYMENT).unwrap_or_default(),
+                )
+                .with(
+                    slots::REASON,
+                    errand.slot(slots::REASON).unwrap_or_default(),
+                );
+            Ok(Outcome::done("").then(exchange.with_text(&errand.text)))
+        }
+        _ if !order.is_open() => orders::too_late(errand, order, "change.too_late"),
+        Some("items") => return items::change(errand, selection, &chosen).await,
+        Some("address") => change_address(errand, order, &orders).await,
+        Some("payment") => paying::change(errand, order).await,
+        Some("note") => add_note(errand, order).await,
+        _ => ask_what(errand, order),
+    };
+    orders::finish(errand, selection, &chosen, step)
 }
 
-/// What the latest words show outweighs the classifier's guess, and what was under way before.
-fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
-    let known = errand
-        .slot(slots::DETAIL)
-        .filter(|detail| DETAILS.contains(detail));
-    let text = errand.text.as_str();
-    let vague = pattern!(
-        r"(?i)^\W*(我?[想要]*|帮我|可以|能)?(修改|更改|改)(一?下)?(我的)?订单(信息)?吗?\W*$|(change|modify|edit|amend|update) (my|an|the) order\W*$"
-    );
-    let shows = |words: &text::Regex| words.is_match(text);
-    match known {
-        _ if errand.asked == "note" => Some("note"),
-        _ if errand.slot(protocol::slots::FORM).is_some() => Some("address"),
-        _ if shows(pattern!(r"(?i)备注|留言|\bnote\b")) => Some("note"),
-        _ if shows(pattern!(r"(?i)地址|收[件货]人|address|recipient")) => Some("address"),
-        _ if AddressWords::read(text).shows_an_address() => Some("address"),
-        _ if shows(pattern!(r"(?i)颜色|尺码|数量|colou?r|\bsize\b|quantity")) => {
-            Some("items")
-        }
-        _ if shows(pattern!(r"(?i)(支付|付款)方式|payment")) => Some("payment"),
-        _ if details::names_another_way_to_pay(text) => Some("payment"),
-        _ if details::payment_kind(text).is_some() && known != Some("items") => Some("payment"),
-        _ => known.filter(|_| !shows(vague)),
+fn nothing_to_change(errand: &Errand<'_>, detail: Option<&str>) -> Step {
+    let outcome = errand.done("change.nothing", json!({}))?;
+    if detail != Some("address") {
+        return Ok(outcome);
     }
+    let saved = Command::start("order.change").with(slots::DETAIL, SAVED);
+    Ok(outcome.offer(vec![
+        errand.offer("saved_address", saved.with_text(&errand.text))?,
+    ]))
 }
 
-async fn change(errand: &Errand<'_>, order: &Order, detail: Option<&str>) -> Step {
-    let change = match detail {
-        Some("items") if order.status() == OrderStatus::Delivered => {
-            return Ok(Outcome::done("")
-                .then(orders::start("exchange.request", order).with_text(errand.words())));
-        }
-        _ if !order.is_open() => return orders::too_late(errand, order, "change.too_late"),
-        Some("address") => {
-            let draft = addressing::changed(errand, &order.sale.address)?;
-            let address = draft.address.clone();
-            let step = settling::propose(errand, order, OrderChange::Address { address }).await;
-            return draft.kept_with(errand, step?);
-        }
-        Some("items") => items::change(errand, order).await?,
-        Some("payment") => paying::change(errand, order).await?,
-        Some("note") => {
-            let answer = Some(errand.text.trim()).filter(|_| errand.asked == "note");
-            let Some(note) = answer.or(errand.messages().rev().find_map(details::note)) else {
-                return errand.ask("change.ask_note", json!({}), "note", Vec::new());
-            };
-            OrderChange::Note { note: note.into() }
-        }
-        _ => {
-            let offers =
-                DETAILS.map(|detail| errand.offer(detail, Command::fill(slots::DETAIL, detail)));
-            let values = json!({"order": orders::describe(errand, order)?});
-            return errand.ask(
-                "change.ask_what",
-                values,
-                slots::DETAIL,
-                offers.into_iter().collect::<Step<_>>()?,
-            );
-        }
+fn ask_what(errand: &Errand<'_>, order: &Order) -> Step {
+    let offers = DETAILS.map(|detail| errand.offer(detail, Command::fill(slots::DETAIL, detail)));
+    let values = json!({"order": orders::describe(errand, order)?});
+    errand.ask(
+        "change.ask_what",
+        values,
+        slots::DETAIL,
+        offers.into_iter().collect::<Step<_>>()?,
+    )
+}
+
+async fn change_address(errand: &Errand<'_>, order: &Order, orders: &[Order]) -> Step {
+    let draft = addressing::changed(errand, &order.sale.address, &order.id, orders).await?;
+    let address = draft.address.clone();
+    draft.kept_with(
+        errand,
+        settling::propose(errand, order, OrderChange::Address { address }).await?,
+    )
+}
+
+async fn add_note(errand: &Errand<'_>, order: &Order) -> Step {
+    let Some(note) = errand.marked_or_answered(slots::NOTE) else {
+        return errand.ask("change.ask_note", json!({}), slots::NOTE, Vec::new());
     };
-    settling::propose(errand, order, change).await
+    let change = OrderChange::Note {
+        note: note.replace('\n', " "),
+    };
+    Ok(settling::propose(errand, order, change)
+        .await?
+        .keep(slots::NOTE, note))
 }
 
 async fn saved_address(errand: &Errand<'_>) -> Step {
@@ -146,7 +172,7 @@ async fn saved_address(errand: &Errand<'_>) -> Step {
         .await?
         .address
         .unwrap_or_default();
-    let draft = addressing::changed(errand, &old)?;
+    let draft = addressing::changed(errand, &old, "", &orders::list(errand).await?).await?;
     let address = draft.address.clone();
     let text = errand.tell(
         "change.propose_saved",

@@ -1,92 +1,91 @@
-//! Finding out which item of an order should change, and into what.
+//! What each chosen item of an order should become.
 
-use resolver::wanted::{self, Wanted};
 use protocol::bus::{Command, Outcome};
+use resolver::Count;
 use serde_json::json;
 use service::Outcomes;
-use shop::{ItemChange, Line, Order, OrderChange};
-use text::pattern;
-use tools::slots;
-
-use super::paying::saved_method;
-use crate::{
-    errand::{Errand, Step},
-    orders,
-    shelf::Shelf,
+use shop::{ItemChange, Refusal};
+use tools::{
+    selection::{Chosen, Replacement, Selection},
+    slots,
 };
 
-pub async fn change(errand: &Errand<'_>, order: &Order) -> Step<OrderChange> {
-    let line = line_meant(errand, order)?;
-    let products = errand.products(vec![line.item.product_id.clone()]).await?;
-    let Some(product) = products.first() else {
-        return Err(errand.done("refused.no_such_product", json!({}))?.into());
-    };
-    let words = errand.words();
-    let count = errand
-        .messages()
-        .rev()
-        .find_map(|text| wanted::count(text, product));
-    let quantity = count.map_or(line.quantity, |count| count.applied_to(line.quantity));
-    let names_a_variant = product.variants.len() > 1
-        && !matches!(
-            wanted::variant(product, &words, Some(&line.item.options)),
-            Wanted::Open(_)
-        );
-    let about_quantity =
-        pattern!(r"(?i)数量|件数|[多少]买|买[多少]|quantity|how many").is_match(&words);
-    let variant_id = match count {
-        _ if names_a_variant
-            || errand.slot(slots::VARIANT).is_some()
-            || quantity == line.quantity && !about_quantity =>
-        {
-            let shelf = Shelf {
-                errand,
-                product,
-                currency: line.unit_price.currency,
-            };
-            let kept = |outcome: Outcome| outcome.keep(slots::LINE, line.number.to_string());
-            shelf
-                .replace(&line.item)
-                .map_err(|stop| stop.map_answer(kept))?
-                .id
-                .clone()
+use crate::{
+    errand::{Errand, Step, Stop},
+    orders, paying,
+};
+
+/// As a count, it is one that has yet to be given.
+const SOME_NUMBER: &str = "?";
+
+pub async fn change(
+    errand: &Errand<'_>,
+    mut selection: Selection<'_>,
+    chosen: &[Chosen<'_>],
+) -> Step {
+    let mut changes: Vec<ItemChange> = Vec::new();
+    for one in chosen.chunks(1) {
+        match change_line(errand, &mut selection, &one[0]) {
+            // A line cannot be split between two variants.
+            Ok(change) if changes.iter().any(|other| other.line == change.line) => {
+                return orders::finish(
+                    errand,
+                    selection,
+                    chosen,
+                    Err(Stop::Refused(Refusal::Unsupported)),
+                );
+            }
+            Ok(change) => changes.push(change),
+            Err(stop) => return orders::finish(errand, selection, one, Err(stop)),
         }
-        Some(_) => line.item.variant_id.clone(),
-        None => {
-            let question = errand.ask(
-                "how_many",
-                json!({"name": errand.name(&line.item)}),
-                slots::QUANTITY,
-                Vec::new(),
-            )?;
-            return Err(question.keep(slots::LINE, line.number.to_string()).into());
-        }
-    };
-    // "Swap it for one in blue" does not ask for fewer.
-    let swaps_one =
-        variant_id != line.item.variant_id && count.is_some_and(|count| count.number() == 1);
-    let quantity = if swaps_one { line.quantity } else { quantity };
-    let changes = vec![ItemChange {
-        line: line.number,
-        variant_id,
-        quantity,
-    }];
-    Ok(OrderChange::Items {
-        changes,
-        settle_with: saved_method(errand).await?.and_then(|way| way.method_id),
-    })
+    }
+    let step = paying::change_items(errand, chosen[0].found.order, changes).await;
+    orders::finish(errand, selection, chosen, step)
 }
 
-fn line_meant<'a>(errand: &Errand<'_>, order: &'a Order) -> Step<&'a Line> {
-    let chosen = errand
-        .slot(slots::LINE)
-        .and_then(|number| order.line(number.parse().ok()?));
-    if let Some(line) = chosen.or_else(|| orders::line_named(errand, order)) {
-        return Ok(line);
-    }
-    let offer = |line: &Line| {
-        Command::fill(slots::LINE, line.number.to_string()).offered_as(errand.name(&line.item))
+fn change_line(
+    errand: &Errand<'_>,
+    selection: &mut Selection<'_>,
+    chosen: &Chosen<'_>,
+) -> Step<ItemChange> {
+    let line = chosen.found.line;
+    let product = selection
+        .product(&chosen.found)
+        .ok_or(Stop::Refused(Refusal::NoSuchProduct))?;
+    let count = chosen.count(line.quantity).filter(|_| chosen.is_counted());
+    let change = |variant_id: &str, count: Option<Count>| ItemChange {
+        line: line.number,
+        variant_id: variant_id.into(),
+        quantity: count.map_or(line.quantity, |count| count.applied_to(line.quantity)),
     };
-    let offers = order.sale.lines.iter().map(offer).collect();
-    errand.ask_first("change.which_line", json!({}), slots::LINE, offers)
+    let name = json!({"name": errand.name(&line.item)});
+    let replacement = selection.replacement(chosen);
+    let key = match replacement {
+        // "Swap it for one in blue" does not ask for fewer.
+        Replacement::One(variant) => {
+            return Ok(change(
+                &variant.id,
+                count.filter(|it| *it != Count::Exactly(1)),
+            ));
+        }
+        Replacement::Same | Replacement::Unsaid if count.is_some() => {
+            return Ok(change(&line.item.variant_id, count));
+        }
+        Replacement::Same => return Err(Stop::Refused(Refusal::NothingToChange)),
+        Replacement::Unsaid if chosen.is_counted() || product.variants.len() == 1 => {
+            return errand.ask_first("how_many", name, slots::HOW_MANY, Vec::new());
+        }
+        Replacement::Unsaid | Replacement::Several(_) => "variant.which_instead",
+        Replacement::SoldOut => "variant.sold_out",
+        Replacement::NotSold => "variant.not_sold",
+    };
+    let is_unsaid = matches!(replacement, Replacement::Unsaid);
+    let mut offers = selection.offer_variants(chosen, replacement, line.quantity);
+    if offers.is_empty() {
+        return Err(errand.done("variant.no_other", name)?.into());
+    } else if is_unsaid {
+        offers.push(errand.offer("quantity", Command::fill(slots::HOW_MANY, SOME_NUMBER))?);
+    }
+    let title = json!({"title": line.item.title.get(errand.language())});
+    Err(Outcome::ask(errand.tell(key, title)?, slots::VARIANT, offers).into())
 }

@@ -1,15 +1,15 @@
-//! The saved address. Cancelling shares the tools that change an order.
+//! The saved address, and whether a change is final. Cancelling shares the tools that change an order.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use service::tools::{Caller, Registry, Risk, Tool};
 use shop::Address;
 
-use crate::trade::TRADE_AND_WORKER;
+use crate::trade::{TRADE, TRADE_AND_WORKER};
 use crate::{Store, StoreResult, failure};
 
 pub fn register(registry: Registry<Store>) -> Registry<Store> {
-    registry.with::<SaveAddress>()
+    registry.with::<SaveAddress>().with::<IsChangeFinal>()
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -40,5 +40,25 @@ impl Tool for SaveAddress {
             .await
             .map_err(failure)?;
         Ok(saved)
+    }
+}
+
+pub struct IsChangeFinal;
+
+impl Tool for IsChangeFinal {
+    type Backend = Store;
+    type Input = ();
+    type Output = bool;
+
+    const NAME: &'static str = "orders.is_change_final";
+    const ABOUT: &'static str = "Whether changing an order's items closes it to later changes";
+    const RISK: Risk = Risk::Read;
+    const CALLERS: &'static [&'static str] = TRADE;
+
+    async fn run(store: &Store, _: &Caller<'_>, (): ()) -> StoreResult<bool> {
+        match &store.built_in {
+            Some(shop) => shop.item_change_is_final().await.map_err(failure),
+            None => Ok(false),
+        }
     }
 }

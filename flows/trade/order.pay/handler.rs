@@ -4,8 +4,7 @@ use protocol::bus::{Command, Outcome};
 use serde_json::json;
 use service::Outcomes;
 use shop::{Order, OrderStatus};
-use text::pattern;
-use tools::trade::ViewCart;
+use tools::{slots, trade::ViewCart};
 
 use crate::{
     errand::{Errand, Step},
@@ -22,17 +21,14 @@ pub async fn act(errand: &Errand<'_>) -> Step {
         String::new()
     };
     let unpaid = |order: &Order| order.status() == OrderStatus::Unpaid;
-    let asks_how =
-        pattern!(r"(?i)(怎么|如何|怎样)(支付|付)|how (do|can|to)\b").is_match(&errand.text);
-    if asks_how && !orders.iter().any(unpaid) {
-        return Ok(Outcome::done(lead).then(Command::start("policy.ask").with_text(&errand.text)));
-    }
     let order = match orders::meant(errand, &orders, "pay", unpaid)? {
         Some(order) if unpaid(order) => {
             return orders::about(errand, order, request_payment(errand, order, lead).await);
         }
         Some(order) => order,
-        None if !errand.call::<ViewCart>(()).await?.bill.lines.is_empty() => {
+        None if errand.slot(slots::DETAIL).is_none()
+            && !errand.call::<ViewCart>(()).await?.bill.lines.is_empty() =>
+        {
             return Ok(Outcome::done(lead).then(Command::start("order.place")));
         }
         None => match orders.first() {
@@ -49,9 +45,7 @@ pub async fn act(errand: &Errand<'_>) -> Step {
     });
     let mut outcome = errand.done("pay.settled", values)?;
     // Only the payment provider's own records can show a charge that never reached the shop.
-    if pattern!(r"(?i)[扣付]了?[两二2][次遍笔]|重复[扣付支]|多[扣付收]|twice|double|overcharg")
-        .is_match(&errand.text)
-    {
+    if errand.slot(slots::DETAIL) == Some("twice") {
         let remark = errand.phrase("pay.disputed")?;
         outcome = outcome
             .show(|reply| reply.text = format!("{}\n{remark}", reply.text))

@@ -14,9 +14,9 @@ use tools::{
 };
 
 use crate::{
-    addressing::{Draft, asks_for_another},
+    addressing::{DRAFT, Draft},
     cart,
-    details::{AddressWords, part_spoken_of},
+    details::part_spoken_of,
     errand::{Errand, Step},
     orders,
     payment::request_payment,
@@ -31,7 +31,15 @@ pub async fn act(errand: &Errand<'_>) -> Step {
 
 async fn propose(errand: &Errand<'_>) -> Step {
     let saved = errand.call::<ViewCustomer>(()).await?.address;
-    let draft = Draft::of(errand, &saved.clone().unwrap_or_default());
+    let mut draft = Draft::of(errand, &saved.clone().unwrap_or_default());
+    if errand.slot(slots::ADDRESS_OF).is_some() {
+        draft
+            .copy_from_record(errand, "", &orders::list(errand).await?)
+            .await?;
+    }
+    if let Some(outcome) = mend_cart_first(errand, &draft) {
+        return Ok(outcome);
+    }
     let address = draft.address.clone();
     let contact = [("recipient", &address.recipient), ("phone", &address.phone)];
     let missing = contact
@@ -56,8 +64,8 @@ async fn propose(errand: &Errand<'_>) -> Step {
     if let Some((part, _)) = missing {
         return draft.ask(errand, part);
     }
-    if asks_for_another(&errand.text)
-        && !AddressWords::read(&errand.text).shows_an_address()
+    if errand.slot(DRAFT).is_some()
+        && !draft.is_given
         && let Some(part) = part_spoken_of(&errand.text)
     {
         return draft.ask(errand, part);
@@ -72,9 +80,49 @@ async fn propose(errand: &Errand<'_>) -> Step {
     draft.kept_with(errand, proposed)
 }
 
+/// A coupon's code, or a correction of the goods, is for the cart's own flows. The checkout then starts again.
+fn mend_cart_first(errand: &Errand<'_>, draft: &Draft) -> Option<Outcome> {
+    let has = |slot| errand.slot(slot).is_some();
+    let start = |flow, marks: &[&str]| {
+        let mut command = Command::start(flow).with_text(&errand.text);
+        command.slots = errand.slots.clone();
+        command
+            .slots
+            .retain(|slot, _| marks.contains(&slot.as_str()));
+        command
+    };
+    let goods = [slots::ITEMS, slots::WANTED, slots::HOW_MANY];
+    let is_correction = has(DRAFT) && !draft.is_given;
+    let edit = match errand.slot(slots::NOT_ITEMS) {
+        _ if !is_correction => None,
+        _ if has(slots::ITEMS) && has(slots::ADDS) => Some(start("cart.add", &goods)),
+        _ if has(slots::WANTED) => {
+            Some(start("cart.change", &goods).with(slots::DETAIL, "variant"))
+        }
+        _ if has(slots::HOW_MANY) => {
+            Some(start("cart.change", &goods).with(slots::DETAIL, "quantity"))
+        }
+        spared => spared.map(|it| {
+            start("cart.change", &[])
+                .with(slots::DETAIL, "remove")
+                .with(slots::ITEMS, it)
+        }),
+    };
+    let code = has(slots::CODE).then(|| start("coupon.ask", &[slots::CODE]));
+    let again = Command::start("order.place").with(DRAFT, json!(draft).to_string());
+    let first: Vec<_> = edit.into_iter().chain(code).collect();
+    let outcome = Outcome::done("").keep(slots::CODE, "");
+    (!first.is_empty()).then(|| {
+        first
+            .into_iter()
+            .chain([again])
+            .fold(outcome, Outcome::then)
+    })
+}
+
 /// "Order this one" starts with the cart, and "check out" after ordering means paying.
 async fn without_a_cart(errand: &Errand<'_>, cart: &shop::Cart) -> Step {
-    let pointers = [slots::PRODUCT, slots::THING, slots::POSITION, slots::POINTS];
+    let pointers = [slots::PRODUCT, slots::ITEMS];
     let points = pointers.iter().any(|slot| errand.slot(slot).is_some());
     let orders = orders::list(errand).await?;
     match orders

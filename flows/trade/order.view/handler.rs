@@ -1,16 +1,15 @@
 //! Listing orders, or showing one in full.
 
-use resolver::pick::{Found, Pick};
 use protocol::bus::Outcome;
+use resolver::orders::{Pick, Unclear};
 use serde_json::json;
 use service::Outcomes;
 use shop::{Line, Order, OrderStatus};
-use text::pattern;
-use tools::{cards, memory, slots, which};
+use tools::{cards, memory, slots, tickets, which};
 
 use crate::{
     errand::{Errand, Step},
-    orders::{about, address, describe, list, payment_kind, start},
+    orders::{about, address, describe, list, not_found, payment_kind, purchases, start},
     warehouse,
 };
 
@@ -18,28 +17,26 @@ const MAX_LISTED: usize = 10;
 
 pub async fn act(errand: &Errand<'_>) -> Step {
     let orders = list(errand).await?;
-    let pointers = [
-        slots::ORDER,
-        slots::THING,
-        slots::POSITION,
-        slots::POINTS,
-        slots::PAST_DATE,
-    ];
-    let points = pointers.iter().any(|slot| errand.slot(slot).is_some());
-    let plural = pattern!(
-        r"(?i)我的订单|所有|全部|哪些|列表|记录|历史|买[过了]?(什么|啥)|orders|history|\ball\b|what (did|have) i"
-    );
-    let status = status_asked_for(&errand.text);
-    let (found, missing) = match which::order(errand, &errand.agent.policy, &orders, |_| true) {
-        Pick::One(found) if points || status.is_none() && !plural.is_match(&errand.text) => {
-            return about(errand, found.order, in_full(errand, found.order).await);
+    if let Some(outcome) = tickets::redirect(errand, &orders) {
+        return Ok(outcome);
+    }
+    let points = which::points(errand);
+    let wants_a_list = errand.slot(slots::DETAIL) == Some("list")
+        && errand.slot(slots::ORDER).is_none()
+        || errand.slot(slots::ALL).is_some();
+    let unclear = match which::order(errand, &purchases(errand, &orders), |_| true) {
+        Pick::One(found) if points || !wants_a_list => {
+            let outcome = about(errand, found.order, in_full(errand, found.order).await)?;
+            return Ok(outcome.keep(slots::DETAIL, ""));
         }
-        Pick::Several(found) if points => (found, false),
-        pick => (Vec::<Found>::new(), matches!(pick, Pick::NeverBought(_))),
+        Pick::Unclear(unclear) if points => unclear,
+        _ => Unclear::default(),
     };
+    let missing = unclear.missing.is_some();
+    let filtered = !missing && !unclear.found.is_empty();
     let mut listed: Vec<&Order> = orders.iter().collect();
-    listed.retain(|order| found.is_empty() || found.iter().any(|found| found.order.id == order.id));
-    listed.retain(|order| status.is_none_or(|status| order.status() == status));
+    listed
+        .retain(|order| !filtered || unclear.found.iter().any(|found| found.order.id == order.id));
     let more = listed.len() > MAX_LISTED;
     listed.truncate(MAX_LISTED);
 
@@ -47,47 +44,24 @@ pub async fn act(errand: &Errand<'_>) -> Step {
         .iter()
         .map(|order| describe(errand, order))
         .collect::<Step<Vec<_>>>()?;
-    let lead = if missing {
-        errand.phrase("order.not_found")?
-    } else {
-        String::new()
-    };
-    let values =
-        json!({"lead": lead, "orders": described, "more": more, "filtered": status.is_some()});
+    let lead = not_found(errand, &unclear)?;
+    let values = json!({"lead": lead, "orders": described, "more": more, "filtered": filtered});
     let ids: Vec<&str> = listed.iter().map(|order| order.id.as_str()).collect();
     let cards = listed
         .iter()
         .filter(|_| !missing)
         .map(|order| cards::order(order, errand.language()));
-    Ok(errand
-        .done("order.list", values)?
+    let outcome = Outcome {
+        unhelpful: missing,
+        ..errand.done("order.list", values)?
+    };
+    let outcome = outcome
         .show(|reply| reply.orders = cards.collect())
-        .remember(memory::SHOWN_ORDERS, json!(ids).to_string())
-        .remember(
-            memory::LAST_ORDER,
-            if let [only] = ids[..] { only } else { "" },
-        ))
-}
-
-fn status_asked_for(text: &str) -> Option<OrderStatus> {
-    let statuses = [
-        (
-            pattern!(r"(?i)[待未没]有?(付款|支付)|unpaid"),
-            OrderStatus::Unpaid,
-        ),
-        (
-            pattern!(r"(?i)[待未没]有?发货|unshipped|n[o']t (been |yet )?shipped"),
-            OrderStatus::Paid,
-        ),
-        (
-            pattern!(r"(?i)已取消|取消[了过]?的|cancell?ed"),
-            OrderStatus::Cancelled,
-        ),
-    ];
-    statuses
-        .into_iter()
-        .find(|(words, _)| words.is_match(text))
-        .map(|(_, status)| status)
+        .remember(memory::SHOWN_ORDERS, json!(ids).to_string());
+    Ok(match listed[..] {
+        [only] => which::keep_order(outcome, only),
+        _ => which::let_go(outcome),
+    })
 }
 
 async fn in_full(errand: &Errand<'_>, order: &Order) -> Step {

@@ -193,7 +193,8 @@ impl<'a> Shopper<'a> {
             .call::<ListOrders>(
                 &self.task,
                 Listing {
-                    number: Some(id.clone()),
+                    numbers: vec![id.clone()],
+                    ..Listing::default()
                 },
             )
             .await?;

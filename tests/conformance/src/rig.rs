@@ -49,6 +49,7 @@ impl Rig {
             let store = Store {
                 passes: store::passes::Passes::new(pool.clone()),
                 notices: store::notices::Notices::new(pool.clone()),
+                built_in: Some(shop.clone()),
                 shop: Arc::new(shop),
                 policy,
                 outside_timeout: None,

@@ -1,8 +1,8 @@
 //! One call, with the shopper's orders and tickets.
 
 use jiff::civil::Date;
-use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Offer, Outcome};
+use resolver::orders::{Found, Purchases, Unclear};
 use service::{Outcomes, Task};
 use shop::{
     Line, Money, Order, OrderStatus,
@@ -13,6 +13,7 @@ use text::{Value, context};
 use tools::{
     cards, memory,
     orders::{ListOrders, Listing},
+    selection::Chosen,
     slots,
     tickets::{self, ListTickets},
     which, wording,
@@ -21,46 +22,6 @@ use tools::{
 use crate::{AfterSales, Answer};
 
 const MAX_AVOIDED: usize = 10;
-/// Words with which a request may be about any order.
-const FRESH_START: &[&str] = &[
-    "something",
-    "item",
-    "order",
-    "other",
-    "another",
-    "also",
-    "a return",
-    "an exchange",
-    "bought",
-    "东西",
-    "订单",
-    "商品",
-    "退货",
-    "换货",
-    "别的",
-    "其他",
-    "另",
-    "还要",
-    "还想",
-    "买",
-];
-
-/// Words that point past the order just talked about, to one that the shopper already has.
-const EARLIER: &[&str] = &[
-    "old",
-    "earlier",
-    "previous",
-    "last ",
-    "received",
-    "delivered",
-    "arrived",
-    "之前",
-    "以前",
-    "上次",
-    "旧",
-    "收到",
-    "签收",
-];
 
 /// A fault that the shopper has reported: the order, the line, the reason and their words.
 type Fault = (String, u32, Reason, String);
@@ -123,6 +84,11 @@ impl<'a> Errand<'a> {
         found.line.item.name(self.task.language())
     }
 
+    pub fn goods(&self, chosen: &[Chosen<'_>]) -> String {
+        let items = chosen.iter().map(|chosen| (&chosen.found.line.item, 1));
+        wording::items(items, self.task.language())
+    }
+
     /// Everything that the shopper has said in this flow.
     pub fn words(&self) -> String {
         [
@@ -133,13 +99,8 @@ impl<'a> Errand<'a> {
         .join("\n")
     }
 
-    /// An English word counts only at the start of one, so that "told" is not "old".
-    pub fn says_any(&self, words: &[&str]) -> bool {
-        let said = text::normalize(&self.words());
-        let mut places = words.iter().flat_map(|word| said.match_indices(word));
-        places.any(|(at, word)| {
-            !word.is_ascii() || !said[..at].ends_with(|c: char| c.is_ascii_alphabetic())
-        })
+    pub fn purchases(&self) -> Purchases<'_> {
+        which::purchases(self.task, self.policy, &self.orders)
     }
 
     pub fn ledger<'s>(&'s self, order: &'s Order) -> Ledger<'s> {
@@ -173,60 +134,33 @@ impl<'a> Errand<'a> {
                 order.status(),
                 OrderStatus::Delivered | OrderStatus::Cancelled
             )
-            && self.task.slot(slots::THING).is_some()
+            && self.task.slot(slots::ITEMS).is_some()
+            && self.task.slot(slots::WHICH_ORDER).is_none()
             && matches!(self.stated_reason(), None | Some(Reason::ChangedMind))
-            && !self.says_any(EARLIER)
     }
 
-    /// The line that the shopper means. If none fits, any will do, so that they hear why not.
-    pub fn pick(&self, fits: impl Fn(&Order, &Line) -> bool) -> Pick<'_> {
-        match which::line(self.task, self.policy, &self.orders, fits) {
-            Pick::None => which::line(self.task, self.policy, &self.orders, |order, _| {
-                order.status() != OrderStatus::Cancelled
-            }),
-            Pick::Several(found) => self
-                .carried_on(&found)
-                .map_or(Pick::Several(found), Pick::Unfit),
-            pick => pick,
+    /// Those that the errand fits. If it fits none, any will do, so that the shopper hears why not.
+    pub fn or_any(&self, fits: impl Fn(&Order, &Line) -> bool) -> impl Fn(&Order, &Line) -> bool {
+        let mut lines = self.orders.iter().flat_map(Found::all_of);
+        let fits_any = lines.any(|found| fits(found.order, found.line));
+        move |order, line| match fits_any {
+            true => fits(order, line),
+            false => order.status() != OrderStatus::Cancelled,
         }
     }
 
-    /// The order just talked about, when it does not fit and the shopper has left the subject
-    /// unsaid: "I don't want it after all", of a parcel that is still on its way.
-    fn carried_on(&self, fitting: &[Found<'_>]) -> Option<Found<'_>> {
-        let last = self.task.recall(memory::LAST_ORDER)?;
-        let subjects = [
-            slots::ORDER,
-            slots::THING,
-            slots::NOT_THING,
-            slots::NOT_ORDER,
-            slots::REJECTS,
-        ];
-        let starts_afresh = self.task.text.is_empty()
-            || self.task.asked == slots::ORDER
-            || subjects.iter().any(|slot| self.task.slot(slot).is_some())
-            || fitting.iter().any(|found| found.order.id == last)
-            || self.says_any(FRESH_START);
-        let order = self
-            .orders
-            .iter()
-            .find(|order| order.id == last && !starts_afresh)?;
-        Some(Found {
-            order,
-            line: order.sale.lines.first()?,
-        })
-    }
-
-    /// Asks which line, for a pick that is not one.
-    pub fn ask_which(&self, question: &str, pick: Pick<'_>) -> Answer {
-        let (key, found) = match pick {
-            Pick::Several(found) => (question, found),
-            Pick::NeverBought(found) => ("never_bought", found),
-            _ => ("no_orders", Vec::new()),
+    /// Asks which line, or says that there is none.
+    pub fn ask_which(&self, question: &str, unclear: Option<&Unclear<'_>>) -> Answer {
+        let Some(unclear) = unclear else {
+            return Ok(Outcome::done(self.phrase("no_orders")?));
         };
-        let (thing, order) = (self.task.slot(slots::THING), self.task.slot(slots::ORDER));
-        let text = self.say(key, context! { thing, order, any => !found.is_empty() })?;
-        Ok(which::ask(text, &found, self.task))
+        let key = unclear
+            .missing
+            .as_ref()
+            .map_or(question, |_| "never_bought");
+        let values =
+            context! { thing => unclear.missing.as_deref(), any => !unclear.found.is_empty() };
+        Ok(which::ask(self.say(key, values)?, unclear, self.task))
     }
 
     /// Shows the order, and makes it what the conversation is about.
@@ -259,13 +193,16 @@ impl<'a> Errand<'a> {
     }
 
     pub fn stated_reason(&self) -> Option<Reason> {
-        serde_json::from_value(self.task.slot(slots::REASON)?.into()).ok()
+        match self.task.slot(slots::REASON)? {
+            "mistake" => Some(Reason::ChangedMind),
+            code => serde_json::from_value(code.into()).ok(),
+        }
     }
 
     pub fn request(&self, kind: TicketKind, found: Option<&Found<'_>>) -> Request {
         let mut request = tickets::request(self.task, kind, found.map(|found| &*found.order.id));
         (request.reason, request.photo_ids) = (self.stated_reason(), self.photos());
-        let Some(found @ Found { order, line }) = found else {
+        let Some(Found { order, line }) = found else {
             return request;
         };
         if let Some((id, number, reason, words)) =
@@ -278,14 +215,9 @@ impl<'a> Errand<'a> {
                 request.note = words;
             }
         }
-        // A lower price is on every unit.
-        let quantity = self
-            .units(found, request.reason)
-            .filter(|_| kind != TicketKind::PriceProtection);
         request.items = vec![RequestedLine {
             line: line.number,
-            quantity,
-            variant_id: None,
+            ..RequestedLine::default()
         }];
         request
     }

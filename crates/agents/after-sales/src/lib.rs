@@ -2,12 +2,12 @@
 //!
 //! It opens tickets with the shopper's consent. It cannot approve one or move money.
 
+mod claims;
 mod errand;
 mod progress;
 mod proposals;
 mod refusals;
 mod remedies;
-mod units;
 
 flows::handlers!("after-sales");
 
@@ -17,7 +17,7 @@ use protocol::bus::Outcome;
 use service::{Agent, AgentError, Context, Task, tools::Gate};
 use shop::policy::Policy;
 use text::Texts;
-use tools::{Store, guests::Doorman};
+use tools::{Store, guests::Doorman, selection};
 
 use crate::errand::Errand;
 
@@ -53,6 +53,7 @@ impl Agent for AfterSales {
         let errand = Errand::begin(self, task).await?;
         let answer = flows::dispatch!("after-sales", task, act(&errand));
         let outcome = answer.ok_or_else(|| AgentError::unknown_action(task))??;
+        let outcome = selection::conclude(task, outcome);
         if task.action == "apply" {
             return Ok(outcome);
         }

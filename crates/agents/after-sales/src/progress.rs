@@ -1,6 +1,6 @@
 //! Where a request stands, in words.
 
-use shop::ticket::Ticket;
+use shop::ticket::{Ticket, TicketKind, TicketState};
 use text::context;
 use tools::wording;
 
@@ -24,9 +24,15 @@ impl Errand<'_> {
             &format!("state.{}", wording::code(ticket.state)),
             values.clone(),
         )?;
+        let is_unsent = matches!(
+            ticket.state,
+            TicketState::PendingReview | TicketState::InReview
+        );
+        let replaces = ticket.kind() == TicketKind::Exchange
+            && (is_unsent || ticket.state == TicketState::AwaitingGoods);
         self.say(
             "progress",
-            context! { state, why => from_staff.map(|step| step.why.as_str()), ..values },
+            context! { state, is_unsent, replaces, why => from_staff.map(|step| step.why.as_str()), ..values },
         )
     }
 }

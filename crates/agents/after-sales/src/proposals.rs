@@ -1,12 +1,11 @@
 //! Putting terms to the shopper, and opening the ticket once they agree.
 
-use resolver::pick::Found;
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, tools::ToolError};
 use shop::{
-    Money, Order, Refusal,
+    Money, Order, PaymentMethod, Refusal,
     policy::Payer,
-    ticket::{Refund, Request, Terms, Ticket, TicketKind},
+    ticket::{Refund, Request, Terms, Ticket, TicketKind, TicketLine},
 };
 use text::{Value, context};
 use tools::{
@@ -15,11 +14,7 @@ use tools::{
     wording,
 };
 
-use crate::{
-    Answer,
-    errand::Errand,
-    units::{self, UNITS},
-};
+use crate::{Answer, errand::Errand};
 
 fn is_one_of_several(terms: &Terms, order: &Order) -> bool {
     let bought = |number| order.line(number).map_or(0, |line| line.quantity);
@@ -40,25 +35,17 @@ impl Errand<'_> {
         }
     }
 
-    pub async fn propose_or_explain(&self, found: &Found<'_>, request: Request) -> Answer {
-        match self.quote(request.clone()).await? {
-            Ok(terms) => self.propose_for(found, terms).await,
-            Err(refusal) => self.explain(found, &request, refusal),
-        }
-    }
-
-    /// Proposes once it is known how many units of the line are meant.
-    pub async fn propose_for(&self, found: &Found<'_>, terms: Terms) -> Answer {
-        let Request { kind, reason, .. } = terms.request;
-        if let Some(question) = self.ask_how_many(found, kind, reason)? {
-            return Ok(question);
-        }
-        let settled = units::slot_value(found, terms.lines[0].quantity);
-        Ok(self.propose(terms).await?.keep(UNITS, settled))
-    }
-
     pub async fn propose(&self, terms: Terms) -> Answer {
-        let values = self.values(&terms)?;
+        self.propose_with(terms, None).await
+    }
+
+    /// `chosen` is the saved method that the shopper has named for the refund or the difference.
+    pub async fn propose_with(&self, terms: Terms, chosen: Option<&PaymentMethod>) -> Answer {
+        let mut values =
+            context! { is_last_chance => self.policy.once_per_order, ..self.values(&terms)? };
+        if let Some(method) = chosen.map(|method| self.method_name(method)).transpose()? {
+            values = context! { pays_with => method.as_str(), method => method.as_str(), ..values };
+        }
         let refund = terms.payout();
         let outcome = if refund.is_some_and(|refund| self.policy.needs_a_person(refund.minor)) {
             Outcome::done(self.say("large_refund", values)?).then(Command::hand_off("large_refund"))
@@ -148,10 +135,17 @@ impl Errand<'_> {
                 language,
             ),
         };
-        let replacements = terms.lines.iter().filter_map(|line| {
-            let new = &line.replacement.as_ref()?.item;
-            (new.variant_id != line.item.variant_id).then_some((new, line.quantity))
-        });
+        let is_swapped = |line: &TicketLine| {
+            let new = line.replacement.as_ref();
+            new.is_some_and(|new| new.item.variant_id != line.item.variant_id)
+        };
+        // If any is swapped all are listed, so that they pair with the goods.
+        let replacements = terms
+            .lines
+            .iter()
+            .filter(|_| terms.lines.iter().any(is_swapped));
+        let replacements =
+            replacements.filter_map(|line| Some((&line.replacement.as_ref()?.item, line.quantity)));
         let parts = terms.refund.iter().flat_map(|refund| &refund.parts);
         let mut methods = parts
             .map(|part| self.phrase(&format!("method.{}", wording::code(part.kind))))

@@ -1,38 +1,42 @@
 //! Saying no: the rule, and what is still possible.
 
-use resolver::pick::Found;
+use std::slice::from_ref;
+
 use protocol::bus::{Command, Outcome};
+use resolver::orders::Found;
 use service::{AgentError, Outcomes};
 use shop::{
-    OrderStatus, Refusal,
+    Order, OrderStatus, Refusal,
     policy::{Denial, Right},
-    ticket::{Obstacle, Request, TicketKind},
+    ticket::{Obstacle, Request, Ticket, TicketKind},
 };
 use text::context;
-use tools::{slots, which, wording};
+use tools::{selection::Chosen, slots, which, wording};
 
 use crate::{Answer, errand::Errand, remedies::REPAIR};
 
 impl Errand<'_> {
-    pub fn explain(&self, found: &Found<'_>, request: &Request, refusal: Refusal) -> Answer {
+    pub fn explain(&self, chosen: &Chosen<'_>, request: &Request, refusal: Refusal) -> Answer {
+        let found = &chosen.found;
         let goods = self.name(found);
         let text = match refusal {
             Refusal::WrongStatus { status } => {
-                return self.explain_status(found, request.kind, status);
+                return self.explain_status(from_ref(chosen), request.kind, status);
             }
             Refusal::Ticket(Obstacle::Denied { denial }) => {
-                return self.explain_rule(found, request, denial);
+                return self.explain_rule(chosen, request, denial);
             }
             Refusal::Ticket(Obstacle::AlreadyAsked { ticket_id }) => {
                 return self.already_asked(&ticket_id);
             }
             Refusal::Ticket(Obstacle::TooMany { available }) => {
                 let text = self.say("refused.too_many", context! { goods, available })?;
-                return self.offer_counts(text, found, available);
+                return self.offer_counts(text, available);
             }
             Refusal::Ticket(Obstacle::AlreadyRefunded { .. }) => {
                 return self.already_refunded(found);
             }
+            Refusal::OutOfStock { .. } => self.say("variant.no_other", context! { goods })?,
             Refusal::Ticket(Obstacle::PriceNotLower { paid, price }) => {
                 let with_tax = found.line.price() != found.line.paid;
                 let values = context! { goods, with_tax, paid => self.price(paid), price => self.price(price) };
@@ -56,6 +60,23 @@ impl Errand<'_> {
         Ok(Outcome::done(lines.join("\n")))
     }
 
+    /// The open search for a parcel of this order, or of any.
+    pub fn investigation(&self, order: Option<&Order>) -> Option<&Ticket> {
+        self.tickets.iter().find(|ticket| {
+            let is_meant = order.is_none_or(|order| ticket.order_id() == Some(&order.id));
+            is_meant && ticket.kind().is_investigation() && ticket.state.is_open()
+        })
+    }
+
+    pub fn report_investigation(&self, ticket: &Ticket) -> Answer {
+        let text = format!(
+            "{}\n{}",
+            self.phrase("investigating")?,
+            self.progress(ticket)?
+        );
+        Ok(Outcome::done(text).offer(vec![self.offer_a_person()?]))
+    }
+
     /// The shop's own system has paid the money back.
     pub fn already_refunded(&self, found: &Found<'_>) -> Answer {
         let values = context! {
@@ -70,35 +91,41 @@ impl Errand<'_> {
     /// For goods that have not arrived.
     pub fn explain_status(
         &self,
-        found: &Found<'_>,
+        chosen: &[Chosen<'_>],
         kind: TicketKind,
         status: OrderStatus,
     ) -> Answer {
+        let found = &chosen[0].found;
         let start = |flow| which::about(Command::start(flow), found);
         let say = |key| {
             self.say(
                 key,
-                context! { goods => self.name(found), order => found.order.id.as_str() },
+                context! { goods => self.goods(chosen), order => found.order.id.as_str() },
             )
         };
         let sale = &found.order.sale;
         let is_refunded = sale.total.is_positive() && sale.refunded_elsewhere() == sale.total;
+        if let Some(ticket) = self.investigation(Some(found.order)) {
+            return self.report_investigation(ticket);
+        }
         Ok(match (status, kind) {
             _ if is_refunded => self.already_refunded(found)?,
             (OrderStatus::Cancelled, _) => Outcome::done(say("not_here.cancelled")?)
                 .offer(vec![self.offer("refund_status", start("refund.status"))?]),
             (_, TicketKind::Return) if found.order.is_open() => {
-                let mut cancel = start("order.cancel");
-                if self.units(found, None).is_some() {
-                    let thing = self.task.slot(slots::THING).unwrap_or_default();
-                    cancel = cancel.with(slots::THING, thing).with_text(self.words());
-                }
+                let cancel = Chosen::pass_on(Command::start("order.cancel"), chosen).with(
+                    slots::REASON,
+                    self.task.slot(slots::REASON).unwrap_or_default(),
+                );
                 Outcome::done(say("not_here.cancel_instead")?).then(cancel)
             }
             (_, TicketKind::Exchange) if found.order.is_open() => {
-                let change = start("order.change")
+                let change = Chosen::pass_on(Command::start("order.change"), chosen)
                     .with(slots::DETAIL, "items")
-                    .with_text(self.words());
+                    .with(
+                        slots::PAYMENT,
+                        self.task.slot(slots::PAYMENT).unwrap_or_default(),
+                    );
                 Outcome::done(say("not_here.change_instead")?).then(change)
             }
             (OrderStatus::Unpaid, _) => Outcome::done(say("not_here.unpaid")?),
@@ -117,7 +144,8 @@ impl Errand<'_> {
         })
     }
 
-    fn explain_rule(&self, found: &Found<'_>, request: &Request, denial: Denial) -> Answer {
+    fn explain_rule(&self, chosen: &Chosen<'_>, request: &Request, denial: Denial) -> Answer {
+        let found = &chosen.found;
         let (key, right, values) = match denial {
             Denial::NotOffered { right } => ("rule.not_offered", right, context! {}),
             Denial::Excluded { right, tag } => ("rule.excluded", right, context! { tag }),
@@ -175,7 +203,7 @@ impl Errand<'_> {
             }
             return Ok(Outcome::ask(question, slots::REASON, offers));
         }
-        let start = |flow| self.remedy(flow, found, request.reason);
+        let start = |flow| self.remedy(flow, from_ref(chosen), request.reason);
         let mut offers = match (right, grant.right) {
             (Right::NoReason, _) if request.reason.is_some() => Vec::new(),
             (_, Right::Warranty) => vec![self.offer(

@@ -1,7 +1,7 @@
 //! Sympathy for a fault, and the remedies to choose from.
 
-use resolver::pick::Found;
 use protocol::bus::{Command, Offer, Outcome};
+use resolver::orders::Found;
 use service::Outcomes;
 use shop::{
     OrderStatus,
@@ -9,18 +9,15 @@ use shop::{
     ticket::TicketKind,
 };
 use text::context;
-use tools::{slots, which, wording};
+use tools::{selection::Chosen, slots, which, wording};
 
-use crate::{
-    Answer,
-    errand::Errand,
-    units::{self, UNITS},
-};
+use crate::{Answer, errand::Errand};
 
-// Values of the `detail` slot that only a choice sets.
-pub const REPAIR: &str = "ask_repair";
-pub const RESEND: &str = "ask_resend";
-pub const FILE: &str = "file";
+// Values of the `detail` slot.
+pub const REPAIR: &str = "repair";
+pub const RESEND: &str = "resend";
+/// Only a choice sets this one.
+pub const FILE: &str = "ask_file";
 
 impl Errand<'_> {
     pub fn ways_to_be_heard(&self, found: Option<&Found<'_>>) -> Answer<Vec<Offer>> {
@@ -36,10 +33,11 @@ impl Errand<'_> {
         Ok(offers)
     }
 
-    pub fn sympathise(&self, found: &Found<'_>, reason: Option<Reason>) -> Answer {
+    pub fn sympathise(&self, chosen: &[Chosen<'_>], reason: Option<Reason>) -> Answer {
+        let found = &chosen[0].found;
         let status = found.order.line_status(found.line);
         if status != OrderStatus::Delivered {
-            return self.explain_status(found, TicketKind::Complaint, status);
+            return self.explain_status(chosen, TicketKind::Complaint, status);
         }
         let ledger = self.ledger(found.order);
         if let Some(ticket) = ledger
@@ -53,7 +51,7 @@ impl Errand<'_> {
         }
         let is_fault = reason.is_some_and(Reason::is_sellers_fault);
         let has = |right| self.right(right, found).is_some();
-        let start = |flow| self.remedy(flow, found, reason);
+        let start = |flow| self.remedy(flow, chosen, reason);
         let report = |detail| start("problem.report").with(slots::DETAIL, detail);
         let repairable = matches!(reason, None | Some(Reason::Defect | Reason::Damaged));
         let remedies = [
@@ -89,7 +87,7 @@ impl Errand<'_> {
         };
         let grant = rights.iter().find_map(|right| self.right(*right, found));
         let values = context! {
-            goods => self.name(found),
+            goods => self.goods(chosen),
             reason => reason.map(wording::code),
             right => grant.map(|grant| wording::code(grant.right)),
             last_day => grant.and_then(|grant| grant.last_day).map(|day| self.day(day)),
@@ -110,16 +108,12 @@ impl Errand<'_> {
         Ok(Outcome::done(text).offer(offers))
     }
 
-    /// Starts `flow` for the line, with what the shopper has said of it.
-    pub fn remedy(&self, flow: &str, found: &Found<'_>, reason: Option<Reason>) -> Command {
-        let command = which::about(Command::start(flow), found);
-        let quantity = self
-            .units(found, reason)
-            .map(|count| (UNITS, units::slot_value(found, count)));
-        let slots = reason
-            .map(|reason| (slots::REASON, wording::code(reason)))
-            .into_iter()
-            .chain(quantity);
-        slots.fold(command, |command, (slot, value)| command.with(slot, value))
+    /// Starts `flow` for the lines, with what the shopper has said of them.
+    pub fn remedy(&self, flow: &str, chosen: &[Chosen<'_>], reason: Option<Reason>) -> Command {
+        let command = Chosen::pass_on(Command::start(flow), chosen);
+        match reason {
+            Some(reason) => command.with(slots::REASON, wording::code(reason)),
+            None => command,
+        }
     }
 }

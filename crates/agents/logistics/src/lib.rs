@@ -10,6 +10,7 @@ use std::{sync::Arc, time::Duration};
 use arc_swap::ArcSwap;
 use jiff::Timestamp;
 use protocol::bus::{Command, Offer, Outcome};
+use resolver::orders::Purchases;
 use service::{Agent, AgentError, Context, Outcomes, Task, tools::Gate};
 use shop::{Order, forecast::Forecast, policy::Policy};
 use text::{Texts, context};
@@ -17,6 +18,7 @@ use tools::{
     Store,
     guests::Doorman,
     orders::{ListOrders, Listing},
+    selection, which,
 };
 
 const RELEARN_EVERY: Duration = Duration::from_secs(3600);
@@ -78,7 +80,8 @@ async fn keep_learning(store: Store, forecast: Arc<ArcSwap<Forecast>>) {
 impl Agent for Logistics {
     async fn act(&self, task: &Task) -> Answer {
         let answer = flows::dispatch!("logistics", task, act(self, task));
-        answer.ok_or_else(|| AgentError::unknown_action(task))?
+        let outcome = answer.ok_or_else(|| AgentError::unknown_action(task))??;
+        Ok(selection::conclude(task, outcome))
     }
 }
 
@@ -86,6 +89,10 @@ impl Logistics {
     async fn orders(&self, task: &Task) -> Answer<Vec<Order>> {
         let listing = Listing::for_task(task);
         Ok(self.gate.call::<ListOrders>(task, listing).await?)
+    }
+
+    fn purchases<'a>(&self, task: &Task, orders: &'a [Order]) -> Purchases<'a> {
+        which::purchases(task, &self.policy, orders)
     }
 
     fn no_orders(&self, task: &Task) -> Answer {

@@ -1,7 +1,7 @@
 //! Where an order is, and when it should arrive.
 
-use resolver::pick::{Found, Pick};
 use protocol::bus::{Command, Outcome};
+use resolver::orders::{Pick, Unclear};
 use service::{Outcomes, Task};
 use shop::{Order, OrderStatus, Parcel, forecast::Arrival, ticket::TicketKind};
 use text::context;
@@ -18,38 +18,48 @@ pub fn is_under_way(order: &Order) -> bool {
 
 impl Logistics {
     pub(crate) fn track(&self, task: &Task, orders: &[Order]) -> Answer {
-        match which::order(task, &self.policy, orders, is_under_way) {
+        match which::order(task, &self.purchases(task, orders), is_under_way) {
             Pick::One(found) | Pick::Unfit(found) => self.report(task, found.order),
             Pick::None => self.report(task, &orders[0]),
-            Pick::NeverBought(found) => self.ask_which(task, "never_bought", &found),
-            Pick::Several(found) if found.len() > MAX_DESCRIBED => {
-                self.ask_which(task, "which", &found)
+            Pick::Unclear(unclear)
+                if unclear.missing.is_some()
+                    || !(2..=MAX_DESCRIBED).contains(&unclear.found.len()) =>
+            {
+                self.ask_which(task, "which", &unclear)
             }
-            Pick::Several(found) => {
+            Pick::Unclear(Unclear { found, .. }) => {
                 let mut outcome = Outcome::done("");
                 let mut offers = Vec::new();
                 for found in &found {
                     outcome = self.describe(task, found.order, outcome)?;
-                    let track = which::about(Command::start("shipment.track"), found);
-                    offers.push(track.offered_as(which::label(found, task)));
+                    let track =
+                        Command::start("shipment.track").with(slots::ORDER, &found.order.id);
+                    offers.push(track.offered_as(which::order_label(found.order, task)));
                 }
-                let outcome = outcome.offer(offers).remember(memory::LAST_ORDER, "");
+                let outcome = which::let_go(outcome.offer(offers));
                 Ok(outcome.remember(memory::SHOWN_ORDERS, which::ids(&found)))
             }
         }
     }
 
-    pub(crate) fn ask_which(&self, task: &Task, key: &str, found: &[Found<'_>]) -> Answer {
-        let values = context! {
-            thing => task.slot(slots::THING), order => task.slot(slots::ORDER), any => !found.is_empty(),
-        };
-        Ok(which::ask(task.say(&self.texts, key, values)?, found, task))
+    pub(crate) fn ask_which(&self, task: &Task, question: &str, unclear: &Unclear<'_>) -> Answer {
+        let key = unclear
+            .missing
+            .as_ref()
+            .map_or(question, |_| "never_bought");
+        let values =
+            context! { thing => unclear.missing.as_deref(), any => !unclear.found.is_empty() };
+        Ok(which::ask(
+            task.say(&self.texts, key, values)?,
+            unclear,
+            task,
+        ))
     }
 
     /// Describes the order, and offers an investigation if it needs one.
     pub(crate) fn report(&self, task: &Task, order: &Order) -> Answer {
         let outcome = self.describe(task, order, Outcome::done(""))?;
-        let outcome = outcome.remember(memory::LAST_ORDER, &order.id);
+        let outcome = which::keep_order(outcome, order);
         let problem = || Command::start("shipment.problem").with(slots::ORDER, &order.id);
         if order.status() == OrderStatus::Delivered {
             let not_received = problem().with(slots::DETAIL, "not_received");

@@ -7,12 +7,13 @@ use protocol::{
     slots::FORM,
     v1::{Form, form::Field},
 };
+use resolver::orders::Purchases;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use service::Outcomes;
-use shop::Address;
-use text::{is_han, pattern};
-use tools::{memory, slots};
+use shop::{Address, Order};
+use text::is_han;
+use tools::{memory, slots, trade::ViewCustomer, which::MAX_OFFERS};
 
 use crate::{
     details::{self, AddressWords, in_fields, names_a_street, part_spoken_of, renumbered},
@@ -21,7 +22,7 @@ use crate::{
 };
 
 /// The slot that holds the [`Draft`] between turns, as JSON.
-const DRAFT: &str = "address_draft";
+pub const DRAFT: &str = "address_draft";
 const PHONE_DIGITS: RangeInclusive<usize> = 7..=15;
 
 /// The address as it stands after everything that the shopper has said.
@@ -40,6 +41,9 @@ pub struct Draft {
     /// The latest message spoke of a place, and gave too little of it.
     #[serde(skip)]
     is_partial: bool,
+    /// The latest message gave some part of an address.
+    #[serde(skip)]
+    pub is_given: bool,
 }
 
 impl Draft {
@@ -48,18 +52,29 @@ impl Draft {
         let stored = errand
             .slot(DRAFT)
             .and_then(|json| serde_json::from_str::<Self>(json).ok());
-        let Some(mut draft) = stored.filter(|draft| draft.old == old || draft.address == old)
-        else {
-            let address = old.clone();
-            let mut draft = Self {
-                old,
-                address,
-                ..Self::default()
-            };
-            errand
-                .messages()
-                .for_each(|text| draft.hear(errand, text, ""));
-            return draft;
+        let mut draft = match stored {
+            Some(draft) if draft.old == old || draft.address == old => draft,
+            // A new place that was meant for one order goes for the next too.
+            Some(mut draft) if draft.address.line1 != draft.old.line1 => {
+                if draft.address.recipient == draft.old.recipient {
+                    draft.address.recipient.clone_from(&old.recipient);
+                }
+                if draft.address.phone == draft.old.phone {
+                    draft.address.phone.clone_from(&old.phone);
+                }
+                draft
+            }
+            _ => {
+                let mut draft = Self {
+                    old: old.clone(),
+                    address: old,
+                    ..Self::default()
+                };
+                for text in errand.earlier.iter().chain([&errand.text]) {
+                    draft.hear(errand, text, "");
+                }
+                return draft;
+            }
         };
         draft.old = old;
         match errand
@@ -70,6 +85,79 @@ impl Draft {
             None => draft.hear(errand, &errand.text, &errand.asked),
         }
         draft
+    }
+
+    /// Takes the address of the record that the shopper points at, if they do. `order_id` is the order being changed.
+    pub async fn copy_from_record(
+        &mut self,
+        errand: &Errand<'_>,
+        order_id: &str,
+        orders: &[Order],
+    ) -> Step<()> {
+        let Some(words) = errand.slot(slots::ADDRESS_OF) else {
+            return Ok(());
+        };
+        // A street that is spelled out stands, whatever else it is said to be.
+        let marked = errand.slot(slots::ADDRESS).unwrap_or_default();
+        if !AddressWords::read(marked).given.line1.is_empty() {
+            return Ok(());
+        }
+        let saved = errand.call::<ViewCustomer>(()).await?.address;
+        let purchases = Purchases {
+            in_hand: order_id.into(),
+            ..orders::purchases(errand, orders)
+        };
+        let found = purchases.addresses(&words.replace('\n', " "), saved.as_ref(), &self.old);
+        let choices = match found[..] {
+            [only] => {
+                *self = self.moved_to(only);
+                return Ok(());
+            }
+            [] => saved
+                .iter()
+                .chain(purchases.addresses("", None, &self.old))
+                .collect(),
+            _ => found.clone(),
+        };
+        let mut offers: Vec<Offer> = Vec::new();
+        for address in choices
+            .into_iter()
+            .filter(|it| it.to_string() != self.old.to_string())
+        {
+            if offers
+                .iter()
+                .all(|offer| offer.label != address.to_string())
+            {
+                offers.push(
+                    self.moved_to(address)
+                        .chosen()
+                        .offered_as(address.to_string()),
+                );
+            }
+        }
+        offers.truncate(MAX_OFFERS);
+        let values = json!({"missing": found.is_empty(), "any": !offers.is_empty()});
+        let question = errand.ask("address_part.which_record", values, "place", Vec::new())?;
+        Err(self.kept_with(errand, question.offer(offers))?.into())
+    }
+
+    fn moved_to(&self, address: &Address) -> Self {
+        let mut new = in_fields(address);
+        for (field, old) in [
+            (&mut new.recipient, &self.address.recipient),
+            (&mut new.phone, &self.address.phone),
+        ] {
+            if field.is_empty() {
+                field.clone_from(old);
+            }
+        }
+        Self {
+            old: self.old.clone(),
+            has_no_postcode: new.postcode.is_empty(),
+            address: new,
+            is_given: true,
+            ..Self::default()
+        }
     }
 
     pub fn is_changed(&self) -> bool {
@@ -84,18 +172,33 @@ impl Draft {
             }
         }
         self.unplaced.clear();
+        self.is_given = true;
     }
 
     fn hear(&mut self, errand: &Errand<'_>, text: &str, asked: &str) {
-        let words = AddressWords::read_as(text, asked == "place");
+        let marks = errand.slot(slots::ADDRESS).unwrap_or_default().lines();
+        let marked = marks
+            .filter(|mark| text.contains(mark))
+            .collect::<Vec<_>>()
+            .join(", ");
+        if errand.slot(slots::CODE).is_some() && marked.is_empty() {
+            return;
+        }
+        let (text, words) = best_reading(text, &marked, asked == "place");
         let order_id = errand
             .slot(slots::ORDER)
             .or(errand.recall(memory::LAST_ORDER));
         let order_id = order_id.unwrap_or_default().trim_start_matches('#');
+        let before = self.address.clone();
+        self.is_given = words.shows_an_address();
         let edited = words.applied_to(&self.address);
         let is_whole = !words.is_partial && words.is_all_in(text, &edited, &self.address, order_id);
         // In a checkout, a bare number is more likely about the goods.
-        let is_about_it = errand.flow != "order.place" || self.is_changed();
+        let is_about_it = errand.flow != "order.place"
+            || !marked.is_empty()
+            || self.is_changed() && errand.slot(slots::HOW_MANY).is_none();
+        let name =
+            details::bare_name(&marked).filter(|_| part_spoken_of(text) == Some("recipient"));
         self.is_partial = false;
         match asked {
             _ if !words.given.line1.is_empty() => {
@@ -110,13 +213,19 @@ impl Draft {
                 }
             }
             "postcode" => self.address.postcode = AddressWords::read_town(text).given.postcode,
-            "recipient" if !words.shows_an_address() && !asks_for_another(text) => {
-                if let Some(name) = details::bare_name(text) {
+            "recipient"
+                if !words.shows_an_address()
+                    && (!marked.is_empty() || part_spoken_of(text).is_none()) =>
+            {
+                if let Some(name) = details::bare_name(&marked).or(details::bare_name(text)) {
                     self.address.recipient = name.into();
                 }
             }
             "phone" if words.given.phone.is_empty() && is_a_phone(text) => {
                 self.address.phone = text.trim().into();
+            }
+            _ if !words.shows_an_address() && name.is_some() => {
+                self.address.recipient = name.unwrap_or_default().into();
             }
             _ if words.shows_an_address() && is_whole => self.address = edited,
             _ if words.shows_an_address() || words.is_partial && is_about_it => {
@@ -130,6 +239,7 @@ impl Draft {
             }
             _ => {}
         }
+        self.is_given |= self.address != before;
     }
 
     /// Stops with a question, unless a carrier could deliver there.
@@ -232,6 +342,7 @@ impl Draft {
             outcome = outcome.show(|reply| reply.text = format!("{left_out}\n{}", reply.text));
         }
         let kept = outcome.keep(DRAFT, json!(self).to_string()).keep(FORM, "");
+        let kept = kept.keep(slots::ADDRESS, "").keep(slots::ADDRESS_OF, "");
         Ok(kept.with_form(self.form(errand)?))
     }
 
@@ -272,22 +383,37 @@ fn autocomplete(field: &str) -> &'static str {
     }
 }
 
-/// The address in place of `old`, once the shopper has given one.
-pub fn changed(errand: &Errand<'_>, old: &Address) -> Step<Draft> {
-    let draft = Draft::of(errand, old);
-    let restates = AddressWords::read(&errand.text).shows_an_address();
-    if !draft.is_changed() && !restates {
-        let part = errand.messages().rev().find_map(part_spoken_of);
+/// The words around a mark say what it is, and a mark may be cut short. So the whole message is read, unless it is
+/// only the marks that give the right street.
+fn best_reading<'t>(text: &'t str, marked: &'t str, is_asked_for: bool) -> (&'t str, AddressWords) {
+    let (whole, part) = (
+        AddressWords::read_as(text, is_asked_for),
+        AddressWords::read_as(marked, true),
+    );
+    let (ours, theirs) = (&whole.given.line1, &part.given.line1);
+    let agree = !ours.is_empty() && (ours.contains(theirs) || theirs.contains(ours));
+    let lacks_town = whole.given.city.is_empty() && !part.given.city.is_empty();
+    if theirs.is_empty() || agree && !lacks_town {
+        (text, whole)
+    } else {
+        (marked, part)
+    }
+}
+
+/// The address in place of `old`, once the shopper has given one or pointed at one.
+pub async fn changed(
+    errand: &Errand<'_>,
+    old: &Address,
+    order_id: &str,
+    orders: &[Order],
+) -> Step<Draft> {
+    let mut draft = Draft::of(errand, old);
+    draft.copy_from_record(errand, order_id, orders).await?;
+    if !draft.is_changed() && !draft.is_given {
+        let mut said = errand.earlier.iter().chain([&errand.text]).rev();
+        let part = said.find_map(|text| part_spoken_of(text));
         return Err(draft.ask(errand, part.unwrap_or("place"))?.into());
     }
     draft.check(errand)?;
     Ok(draft)
-}
-
-/// Whether the words ask for another address, phone number or recipient.
-pub fn asks_for_another(text: &str) -> bool {
-    let another = pattern!(
-        r"(?i)[换改错]|别的|其他|另|不是|不对|公司|单位|学校|\b(instead|different|(an)?other|change|wrong|new|else|office|work)\b"
-    );
-    another.is_match(text) && part_spoken_of(text).is_some()
 }

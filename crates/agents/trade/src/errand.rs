@@ -10,7 +10,6 @@ use service::{
     tools::{Tool, ToolError},
 };
 use shop::{Item, Line, Money, Product, Refusal, Variant, describe_options};
-use text::pattern;
 use tools::{
     Store, slots,
     trade::{FindGoods, GoodsQuery},
@@ -28,15 +27,6 @@ pub enum Stop {
     Refused(Refusal),
     OutcomeUnknown,
     Failed(AgentError),
-}
-
-impl Stop {
-    pub fn map_answer(self, amend: impl FnOnce(Outcome) -> Outcome) -> Self {
-        match self {
-            Self::Answered(outcome) => amend(*outcome).into(),
-            other => other,
-        }
-    }
 }
 
 impl From<Outcome> for Stop {
@@ -106,24 +96,10 @@ impl Errand<'_> {
         Ok(())
     }
 
-    /// What the shopper has said in this flow, oldest first. A cart edit takes effect at once, so
-    /// words before a follow-up have been acted on and must not count again.
-    pub fn messages(&self) -> impl DoubleEndedIterator<Item = &str> {
-        let spent = self.flow.starts_with("cart.") && self.asked.is_empty();
-        let earlier = if spent { &[] } else { &self.earlier[..] };
-        earlier.iter().chain([&self.text]).map(String::as_str)
-    }
-
-    pub fn words(&self) -> String {
-        self.messages().collect::<Vec<_>>().join("\n")
-    }
-
-    /// The product noun in the message. The cart itself is not one.
-    pub fn thing(&self) -> Option<&str> {
-        let is_the_cart = |thing: &&str| {
-            pattern!(r"(?i)^(购物|购物车|车里?|(shopping )?(cart|basket))$").is_match(thing)
-        };
-        self.slot(slots::THING).filter(|thing| !is_the_cart(thing))
+    /// The words marked for `slot`, or else the whole answer to a question about it.
+    pub fn marked_or_answered(&self, slot: &str) -> Option<&str> {
+        let answer = Some(self.text.trim()).filter(|text| self.asked == slot && !text.is_empty());
+        self.slot(slot).or(answer)
     }
 
     /// A variant that was tapped, unless the shopper has typed something since.

@@ -6,6 +6,7 @@ mod cart;
 mod details;
 mod errand;
 mod orders;
+mod paying;
 mod payment;
 mod settling;
 mod shelf;
@@ -19,7 +20,7 @@ use protocol::bus::Outcome;
 use service::{Agent, AgentError, Context, Task, tools::Gate};
 use shop::policy::Policy;
 use text::Texts;
-use tools::{Store, guests::Doorman};
+use tools::{Store, guests::Doorman, selection};
 
 use self::errand::{Errand, Step};
 
@@ -56,7 +57,13 @@ async fn serve(context: Context) -> anyhow::Result<()> {
 impl Agent for Trade {
     async fn act(&self, task: &Task) -> Result<Outcome, AgentError> {
         let errand = Errand { agent: self, task };
-        errand.conclude(Box::pin(dispatch(&errand)).await)
+        let outcome = errand.conclude(Box::pin(dispatch(&errand)).await)?;
+        // The cart's flows clear their own marks.
+        let is_about_orders = task.flow.starts_with("order.") || task.flow == "invoice.request";
+        Ok(match is_about_orders {
+            true => selection::conclude(task, outcome),
+            false => outcome,
+        })
     }
 }
 

@@ -1,14 +1,14 @@
 //! Settling which order an errand is about, and describing it.
 
-use resolver::pick::{Found, Pick};
-use protocol::bus::{Command, Outcome};
+use protocol::bus::Command;
+use resolver::orders::{Pick, Purchases, Reference, Unclear};
 use serde_json::{Value, json};
 use service::Outcomes;
-use shop::{Address, Line, Order, OrderStatus, PaymentKind};
-use text::pattern;
+use shop::{Address, Order, OrderStatus, PaymentKind};
 use tools::{
-    cards, memory,
+    cards,
     orders::{ListOrders, Listing},
+    selection::{self, Chosen, Selection},
     slots, which, wording,
 };
 
@@ -18,75 +18,66 @@ pub async fn list(errand: &Errand<'_>) -> Step<Vec<Order>> {
     errand.call::<ListOrders>(Listing::for_task(errand)).await
 }
 
+pub fn purchases<'a>(errand: &Errand<'_>, orders: &'a [Order]) -> Purchases<'a> {
+    which::purchases(errand, &errand.agent.policy, orders)
+}
+
 /// The one order that the shopper means, whether or not the errand fits it; `None` when they name
-/// none and none fits. Anything less certain is a question, worded by `which.<purpose>`.
+/// none and none fits. Anything less certain is a question.
 pub fn meant<'a>(
     errand: &Errand<'_>,
     orders: &'a [Order],
     purpose: &str,
     fits: impl Fn(&Order) -> bool,
 ) -> Step<Option<&'a Order>> {
-    // Once it is settled, words in an address or a title must not be read as naming another.
-    if let Some(order) = orders
-        .iter()
-        .find(|order| Some(order.id.as_str()) == errand.slot(slots::ORDER))
-    {
-        return Ok(Some(order));
-    }
-    let (found, lead) = match which::order(errand, &errand.agent.policy, orders, fits) {
-        Pick::One(found) | Pick::Unfit(found) => return Ok(Some(found.order)),
-        Pick::None => return Ok(None),
-        Pick::Several(found) => (found, String::new()),
-        Pick::NeverBought(found) => (found, errand.phrase("order.not_found")?),
+    let purchases = Purchases {
+        binds: !selection::is_opening(errand),
+        ..purchases(errand, orders)
     };
-    if found.is_empty() {
-        return Err(Outcome::done(lead).into());
+    let mut reference = which::reference(errand, &purchases);
+    // In an answer about something else, a tax number or a company's name may be marked as a purchase.
+    if !["", slots::ORDER].contains(&&*errand.asked) && purchases.named(&reference).is_err() {
+        reference = Reference::default();
     }
-    let offer = |Found { order, .. }: &Found| {
-        let label = format!("{} · {}", errand.goods(&order.sale.lines)?, order.id);
-        Ok(Command::fill(slots::ORDER, &order.id).offered_as(label))
-    };
-    let offers = found
-        .iter()
-        .take(which::MAX_OFFERS)
-        .map(offer)
-        .collect::<Step<_>>()?;
-    let question = errand.ask(
-        &format!("which.{purpose}"),
-        json!({"lead": lead}),
-        slots::ORDER,
-        offers,
-    )?;
-    Err(question
-        .keep(slots::ORDER, "")
-        .keep(slots::THING, "")
-        .into())
+    match purchases.order(&reference, fits) {
+        Pick::One(found) | Pick::Unfit(found) => Ok(Some(found.order)),
+        Pick::Unclear(unclear) => Err(ask_which(errand, purpose, &unclear)?.into()),
+        Pick::None => Ok(None),
+    }
 }
 
-/// The order just talked about, when the words name no subject: "make it XL", "I don't want it".
-/// They are about that order even if the errand fits only another.
-pub fn carried_on<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
-    let names_a_subject =
-        errand.thing().is_some() || pattern!(r"(?i)单|order").is_match(&errand.words());
-    errand
-        .recall(memory::LAST_ORDER)
-        .filter(|_| !errand.text.is_empty() && !names_a_subject)
+/// The question is worded by `which.<purpose>`, unless it is about an item.
+pub fn ask_which(errand: &Errand<'_>, purpose: &str, unclear: &Unclear<'_>) -> Step {
+    let lead = not_found(errand, unclear)?;
+    let text = match purpose {
+        _ if unclear.found.is_empty() => lead,
+        _ if unclear.by_order => errand.tell(&format!("which.{purpose}"), json!({"lead": lead}))?,
+        _ => errand.tell(&format!("which.{purpose}_item"), json!({"lead": lead}))?,
+    };
+    Ok(which::ask(text, unclear, errand))
 }
 
-/// The order's only line, or the one that the shopper's words single out.
-pub fn line_named<'a>(errand: &Errand<'_>, order: &'a Order) -> Option<&'a Line> {
-    if let [only] = &order.sale.lines[..] {
-        return Some(only);
+/// Empty unless they named something that is not theirs.
+pub fn not_found(errand: &Errand<'_>, unclear: &Unclear<'_>) -> Step<String> {
+    let lead = unclear
+        .missing
+        .as_ref()
+        .map(|words| errand.tell("order.not_found", json!({"words": words})));
+    Ok(lead.transpose()?.unwrap_or_default())
+}
+
+/// Stores the selection with a step about `chosen`, and says so if a proposal leaves other orders for later.
+pub fn finish(
+    errand: &Errand<'_>,
+    selection: Selection<'_>,
+    chosen: &[Chosen<'_>],
+    step: Step,
+) -> Step {
+    let mut outcome = about(errand, chosen[0].found.order, step)?;
+    if outcome.proposal.is_some() && selection.has_more(chosen) {
+        outcome = errand.remark(Some(errand.phrase("order.more_to_come")?), Ok(outcome))?;
     }
-    match which::line(
-        errand,
-        &errand.agent.policy,
-        std::slice::from_ref(order),
-        |_, _| true,
-    ) {
-        Pick::One(found) => Some(found.line),
-        _ => None,
-    }
+    Ok(selection.keep(outcome, chosen))
 }
 
 /// Makes whatever a step answers be about `order`.
@@ -95,10 +86,8 @@ pub fn about(errand: &Errand<'_>, order: &Order, step: Step) -> Step {
         Err(stop @ Stop::Failed(_)) => return Err(stop),
         step => errand.conclude(step)?,
     };
-    Ok(outcome
-        .show(|reply| reply.orders = vec![cards::order(order, errand.language())])
-        .keep(slots::ORDER, &order.id)
-        .remember(memory::LAST_ORDER, &order.id))
+    let card = cards::order(order, errand.language());
+    Ok(which::keep_order(outcome, order).show(|reply| reply.orders = vec![card]))
 }
 
 pub fn start(flow: &str, order: &Order) -> Command {

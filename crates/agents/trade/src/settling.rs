@@ -1,14 +1,19 @@
 //! Proposing a change with what it costs or refunds, and carrying it out.
 
+use std::slice::from_ref;
+
 use protocol::bus::{Command, Outcome};
 use serde_json::{Value, json};
 use service::{Outcomes, tools::operation::Operation};
-use shop::{Changed, Line, Order, OrderChange, SaleState};
-use tools::trade::{ChangeOrder, ChangeRequest, ChangeTerms, QuoteChange};
+use shop::{CancelReason, Changed, ItemChange, Order, OrderChange, SaleState};
+use tools::{
+    order_change::IsChangeFinal,
+    trade::{ChangeOrder, ChangeRequest, ChangeTerms, QuoteChange, ViewCustomer},
+};
 
 use crate::{
     errand::{Errand, Step},
-    orders, payment, warehouse,
+    orders, paying, payment, warehouse,
 };
 
 pub async fn propose(errand: &Errand<'_>, order: &Order, change: OrderChange) -> Step {
@@ -17,8 +22,32 @@ pub async fn propose(errand: &Errand<'_>, order: &Order, change: OrderChange) ->
         change,
     };
     let changed = errand.call::<QuoteChange>(request.clone()).await?;
-    let mut values = describe(errand, &request.change, &changed)?;
-    values["before"] = errand.goods(&lines_changed(order, &request.change))?.into();
+    let mut values = describe(errand, &changed)?;
+    if let OrderChange::Items {
+        changes,
+        settle_with,
+    } = &request.change
+    {
+        let pair = |line: &ItemChange| {
+            let [before, after] = [order, &changed.order].map(|order| order.line(line.line));
+            Ok(json!({
+                "before": errand.goods(before.map(from_ref).unwrap_or_default())?,
+                "after": errand.lines(after.map(from_ref).unwrap_or_default()),
+            }))
+        };
+        values["changes"] = changes.iter().map(pair).collect::<Step<_>>()?;
+        values["is_final"] = errand.call::<IsChangeFinal>(()).await?.into();
+        if let Some(id) = settle_with {
+            let methods = errand.call::<ViewCustomer>(()).await?.payment_methods;
+            let method = methods.iter().find(|method| method.id == *id);
+            values["settle_with"] = method
+                .map(|it| paying::name(errand, it))
+                .transpose()?
+                .into();
+        }
+    } else if let OrderChange::Cancel { reason } = request.change {
+        values["by_mistake"] = (reason == CancelReason::OrderedByMistake).into();
+    }
     values["lost_coupon"] = (changed.order.sale.coupons != order.sale.coupons).into();
     let text = errand.tell(&format!("propose.{}", kind(&request.change)), values)?;
     // Its buttons must not speak of cancelling the order.
@@ -40,7 +69,7 @@ pub async fn apply(errand: &Errand<'_>, operation: Operation) -> Step {
     let change = &terms.request.change;
     let lead = errand.tell(
         &format!("changed.{}", kind(change)),
-        describe(errand, change, &changed)?,
+        describe(errand, &changed)?,
     )?;
     let lead = warehouse::add_progress(errand, Some(&changed.order), lead).await?;
     let mut outcome = payment::request_payment(errand, &changed.order, lead).await?;
@@ -64,19 +93,7 @@ fn kind(change: &OrderChange) -> &'static str {
     }
 }
 
-fn lines_changed(order: &Order, change: &OrderChange) -> Vec<Line> {
-    let OrderChange::Items { changes, .. } = change else {
-        return Vec::new();
-    };
-    let lines = changes.iter().filter_map(|change| order.line(change.line));
-    lines.cloned().collect()
-}
-
-fn describe(
-    errand: &Errand<'_>,
-    change: &OrderChange,
-    Changed { order, settlement }: &Changed,
-) -> Step<Value> {
+fn describe(errand: &Errand<'_>, Changed { order, settlement }: &Changed) -> Step<Value> {
     let sale = &order.sale;
     let minutes = match sale.state {
         SaleState::Unpaid { due_by } => payment::minutes_until(errand, due_by),
@@ -86,7 +103,6 @@ fn describe(
         "order": orders::describe(errand, order)?,
         "address": orders::address(errand, &sale.address)?,
         "note": sale.note,
-        "after": errand.lines(&lines_changed(order, change)),
         "pay_with": sale.pays_with().map(|way| orders::payment_kind(errand, way.kind)).transpose()?,
         "coupons": !sale.coupons.is_empty(),
         "refund": errand.price_if_any(settlement.refund),

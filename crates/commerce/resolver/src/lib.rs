@@ -5,11 +5,9 @@ mod count;
 pub mod measures;
 pub mod orders;
 pub mod payments;
-pub mod pick;
 pub mod products;
 mod score;
 pub mod variants;
-pub mod wanted;
 
 pub use count::Count;
-pub use score::{Candidate, Resolved, names_something, resolve, resolve_with};
+pub use score::{Candidate, Resolved, names_something, resolve};

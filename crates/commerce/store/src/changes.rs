@@ -64,6 +64,14 @@ impl OrderChanges for PgShop {
     }
 }
 
+impl PgShop {
+    /// Whether changing an order's items closes it to another such change and to cancellation.
+    pub async fn item_change_is_final(&self) -> ShopResult<bool> {
+        let rules = read_rules(&mut *self.lines.take().await?).await?;
+        Ok(rules.item_change_is_final)
+    }
+}
+
 async fn read_facts(
     db: &mut PgConnection,
     order: &Order,

@@ -1,10 +1,12 @@
 //! Reading and storing orders, one row each.
 
 use async_trait::async_trait;
-use shop::{Order, Orders, Refusal, SaleState, ShopResult};
+use shop::{Order, Orders, RECENT_ORDERS, Refusal, SaleState, ShopResult};
 use sqlx::{PgConnection, Row, postgres::PgRow, types::Json};
 
 use super::{At, PgShop};
+
+const OLDER_ORDERS: i64 = 500;
 
 pub(super) const BY_ID: &str =
     "select id, customer_id, placed_at, sale, parcels from orders where id = $1";
@@ -20,6 +22,22 @@ impl Orders for PgShop {
 
     async fn recent_orders(&self, customer_id: &str) -> ShopResult<Vec<Order>> {
         let rows = self.orders_by_customer.rows([customer_id]).await?;
+        rows.iter().map(read_order).collect()
+    }
+}
+
+impl PgShop {
+    /// Up to [`OLDER_ORDERS`] of those before the recent ones, newest first.
+    pub async fn older_orders(&self, customer_id: &str) -> ShopResult<Vec<Order>> {
+        let query = sqlx::query(
+            "select id, customer_id, placed_at, sale, parcels from orders
+             where customer_id = $1 order by placed_at desc offset $2 limit $3",
+        );
+        let query = query
+            .bind(customer_id)
+            .bind(RECENT_ORDERS)
+            .bind(OLDER_ORDERS);
+        let rows = query.fetch_all(&mut *self.lines.take().await?).await?;
         rows.iter().map(read_order).collect()
     }
 }

@@ -8,7 +8,9 @@ pub mod memory;
 pub mod orders;
 mod promises;
 mod relay;
+pub mod selection;
 pub mod settings;
+pub mod products;
 pub mod slots;
 mod store;
 pub mod tickets;
@@ -35,6 +37,7 @@ pub fn registry() -> Registry<Store> {
         .with::<orders::ListOrders>()
         .with::<orders::GetOrder>()
         .with::<tickets::ListTickets>()
+        .with::<tickets::ListRefundMethods>()
         .with::<tickets::QuoteTicket>()
         .with::<tickets::OpenTicket>()
         .with::<tickets::OpenDeliveryTicket>();

@@ -7,15 +7,15 @@ use service::Task;
 
 /// The finer kind of the intent, such as `address` for `order.change`.
 pub const DETAIL: &str = "detail";
+/// The [`DETAIL`] with which a search that found nothing goes to the documents, and comes back if they have nothing either.
+pub const UNSOLD: &str = "unsold";
 /// Why an item is unwanted, such as `defect` or `size`.
 pub const REASON: &str = "reason";
 /// An order's id, or its number as typed.
 pub const ORDER: &str = "order";
 /// Other words that tell the order apart: "last", "yesterday", "Ohio", "unpaid".
 pub const WHICH_ORDER: &str = "which_order";
-/// The order that a correction turned away from.
-pub const NOT_ORDER: &str = "not_order";
-/// The number of an order's line.
+/// The variant's id of a line of the cart.
 pub const LINE: &str = "line";
 /// A product id, from a link or a tap.
 pub const PRODUCT: &str = "product";
@@ -32,6 +32,8 @@ pub const HOW_MANY: &str = "how_many";
 pub const ALL: &str = "all";
 /// Set when the message turns from the thing in hand: "the other one", "something else".
 pub const OTHER: &str = "other";
+/// Set when an answer to a proposal adds to it, and replaces nothing: "and the rug too".
+pub const ADDS: &str = "adds";
 /// A ticket's or a parcel's number.
 pub const NUMBER: &str = "number";
 /// A coupon's code.
@@ -83,13 +85,3 @@ pub fn core(task: &Task) -> Option<String> {
     });
     (core != task.text).then_some(core)
 }
-
-// TO DELETE once nothing reads them. The reader no longer sets any.
-pub const THING: &str = "thing";
-pub const NOT_THING: &str = "not_thing";
-pub const POSITION: &str = "position";
-pub const POINTS: &str = "points";
-pub const REJECTS: &str = "rejects";
-pub const PAST_DATE: &str = "past_date";
-pub const QUANTITY: &str = "quantity";
-pub const UNWANTED: &str = "unwanted";

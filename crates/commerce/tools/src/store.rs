@@ -18,6 +18,8 @@ use crate::{
 #[derive(Clone)]
 pub struct Store {
     pub shop: Arc<dyn Shop>,
+    /// The built-in shop, for the reads that no outside one has.
+    pub built_in: Option<PgShop>,
     pub policy: Arc<Policy>,
     pub passes: Passes,
     pub notices: Notices,
@@ -41,6 +43,7 @@ impl Store {
         let outside_timeout = outside.then(|| context.settings.agent_timeout * 5 / 6);
         let records = PgShop::new(context.database.clone());
         Ok(Self {
+            built_in: (!outside).then(|| records.clone()),
             shop: match outside_timeout {
                 None => Arc::new(records),
                 Some(timeout) => Arc::new(Connected {

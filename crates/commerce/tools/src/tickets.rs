@@ -1,15 +1,38 @@
 //! Reading, quoting and opening the caller's tickets. None of these moves money.
 
+use protocol::bus::{Command, Outcome};
 use service::{
-    Task,
+    Outcomes, Task,
     tools::{Caller, Risk, Tool, ToolError},
 };
 use shop::{
-    Refusal,
+    Order, PaymentMethod, Refusal,
     ticket::{MAX_NOTE_CHARS, Request, Terms, Ticket, TicketKind},
 };
 
-use crate::{Store, StoreResult, failure};
+use crate::{Store, StoreResult, failure, slots};
+
+/// The ticket's id among the message's marks, whatever it was marked as.
+pub fn number(task: &Task) -> Option<String> {
+    let marks = [
+        slots::NUMBER,
+        slots::ORDER,
+        slots::WHICH_ORDER,
+        slots::ITEMS,
+    ];
+    let mut marks = marks.into_iter().filter_map(|slot| task.slot(slot));
+    let digits = marks.find_map(|words| text::pattern!(r"(?i)\bas-?(\d{6,})\b").captures(words))?;
+    Some(format!("AS{}", &digits[1]))
+}
+
+/// Passes a question about a ticket to its flow, unless one of these orders has the same number.
+pub fn redirect(task: &Task, orders: &[Order]) -> Option<Outcome> {
+    let id = number(task)?;
+    let is_an_orders =
+        |order: &Order| order.id.eq_ignore_ascii_case(&id) || order.parcel(&id).is_some();
+    let status = Command::start("refund.status").with(slots::NUMBER, &id);
+    (!orders.iter().any(is_an_orders)).then(|| Outcome::done("").then(status))
+}
 
 /// A request of the caller's, with the shopper's words so far as its note.
 pub fn request(task: &Task, kind: TicketKind, order_id: Option<&str>) -> Request {
@@ -59,7 +82,7 @@ impl Tool for ListTickets {
     const NAME: &'static str = "tickets.list";
     const ABOUT: &'static str = "The caller's recent tickets and refunds, newest first";
     const RISK: Risk = Risk::Read;
-    const CALLERS: &'static [&'static str] = &["after-sales"];
+    const CALLERS: &'static [&'static str] = &["intent", "after-sales"];
 
     async fn run(store: &Store, caller: &Caller<'_>, (): ()) -> StoreResult<Vec<Ticket>> {
         if let Some(pass) = store.pass(caller).await? {
@@ -74,6 +97,27 @@ impl Tool for ListTickets {
             .recent_tickets(caller.customer_id)
             .await
             .map_err(failure)
+    }
+}
+
+pub struct ListRefundMethods;
+
+impl Tool for ListRefundMethods {
+    type Backend = Store;
+    type Input = ();
+    type Output = Vec<PaymentMethod>;
+
+    const NAME: &'static str = "tickets.methods";
+    const ABOUT: &'static str = "The caller's saved ways to be refunded, or to pay a difference";
+    const RISK: Risk = Risk::Read;
+    const CALLERS: &'static [&'static str] = &["after-sales"];
+
+    async fn run(store: &Store, caller: &Caller<'_>, (): ()) -> StoreResult<Vec<PaymentMethod>> {
+        let customer = store.shop.customer(caller.customer_id).await;
+        Ok(customer
+            .map_err(failure)?
+            .unwrap_or_default()
+            .payment_methods)
     }
 }
 

@@ -1,92 +1,158 @@
 //! Which order or line a call is about, and the choices to offer when that is unclear.
 
-use std::ops::Range;
-
-use jiff::{SignedDuration, Timestamp, civil::Date};
-use resolver::pick::{self, Found, Mention, Pick, Position};
-use protocol::bus::{Command, Offer, Outcome};
+use protocol::bus::{Command, Outcome};
+use resolver::orders::{Found, Pick, Purchases, Reference, Unclear};
+use serde_json::json;
 use service::{Outcomes, Task};
 use shop::{Line, Order, policy::Policy};
 
-use crate::{memory, slots};
+use crate::{
+    memory,
+    slots::{self, Mention},
+    wording,
+};
 
 pub const MAX_OFFERS: usize = 8;
-/// Loose ways to date a purchase, and between how many days ago they put it.
-const ROUGH_DATES: [(&[&str], [i64; 2]); 2] = [
-    (
-        &[
-            "上个月",
-            "上月",
-            "一个月",
-            "last month",
-            "a month",
-            "weeks ago",
-        ],
-        [62, 14],
-    ),
-    (
-        &[
-            "上周",
-            "上星期",
-            "上个星期",
-            "上礼拜",
-            "last week",
-            "a week ago",
-        ],
-        [14, 3],
-    ),
-];
+/// The id of the order or line that the flow has settled on.
+pub(crate) const PICKED: &str = "picked";
+/// The ids that an open "which?" is about, one to a line.
+pub(crate) const OFFERED: &str = "offered";
+const MAX_REMEMBERED: usize = 40;
+
+pub fn purchases<'a>(task: &Task, policy: &Policy, orders: &'a [Order]) -> Purchases<'a> {
+    let last = task.recall(memory::LAST_ORDER).unwrap_or_default();
+    let mut lines = (orders.iter().filter(|order| order.id == last)).flat_map(Found::all_of);
+    let in_focus = lines.find(|it| task.recall(memory::FOCUS) == Some(&it.line.item.product_id));
+    let in_hand = task.slot(PICKED).map(String::from);
+    Purchases {
+        orders,
+        now: task.now().to_zoned_datetime(policy.time_zone.clone()),
+        in_hand: in_hand
+            .or(in_focus.map(|it| it.id()))
+            .unwrap_or(last.into()),
+        binds: true,
+        listed: task.recall_json(memory::SHOWN_ORDERS),
+    }
+}
+
+/// What the message says of a purchase, for each item that it names or else once.
+pub fn references(task: &Task) -> Vec<(Reference, Mention)> {
+    let slot = |name| task.slot(name).unwrap_or_default().to_owned();
+    let spared = slots::mentions(task, slots::NOT_ITEMS).into_iter();
+    let spared = spared.map(|it| if it.words.is_empty() { it.id } else { it.words });
+    let shared = Reference {
+        number: task
+            .slot(slots::ORDER)
+            .map_or_else(|| slot(slots::NUMBER), String::from),
+        which: slot(slots::WHICH_ORDER).replace('\n', " "),
+        spared: spared.collect(),
+        other: task.slot(slots::OTHER).is_some(),
+        among: slot(OFFERED).lines().map(String::from).collect(),
+        ..Reference::default()
+    };
+    let mut mentions = slots::mentions(task, slots::ITEMS);
+    mentions.truncate(MAX_REMEMBERED);
+    if mentions.is_empty() {
+        mentions.push(Mention::default());
+    }
+    let refer = |mention: Mention| {
+        let mut to = Reference {
+            id: mention.id.clone(),
+            item: mention.words.clone(),
+            ..shared.clone()
+        };
+        if task.asked == slots::ORDER && !to.points() && task.slot(slots::ALL).is_none() {
+            to.answer.clone_from(&task.text);
+        }
+        (to, mention)
+    };
+    mentions.into_iter().map(refer).collect()
+}
+
+/// For an errand about one thing: the first of those named that is theirs.
+pub fn reference(task: &Task, purchases: &Purchases<'_>) -> Reference {
+    let mut all = references(task);
+    let known = all.iter().position(|(to, _)| purchases.named(to).is_ok());
+    all.swap_remove(known.unwrap_or(0)).0
+}
 
 pub fn order<'a>(
     task: &Task,
-    policy: &Policy,
-    orders: &'a [Order],
+    purchases: &Purchases<'a>,
     fits: impl Fn(&Order) -> bool,
 ) -> Pick<'a> {
-    settled(task, orders, |order, _| fits(order))
-        .unwrap_or_else(|| pick::order(orders, &mention(task, policy, &shown(task)), fits))
+    purchases.order(&reference(task, purchases), fits)
 }
 
 pub fn line<'a>(
     task: &Task,
-    policy: &Policy,
-    orders: &'a [Order],
+    purchases: &Purchases<'a>,
     fits: impl Fn(&Order, &Line) -> bool,
 ) -> Pick<'a> {
-    settled(task, orders, &fits)
-        .unwrap_or_else(|| pick::line(orders, &mention(task, policy, &shown(task)), fits))
+    purchases.line(&reference(task, purchases), fits)
 }
 
-/// Answers to a question about the slot [`slots::ORDER`].
-pub fn offers(found: &[Found<'_>], task: &Task) -> Vec<Offer> {
-    let offer =
-        |found| about(Command::fill(slots::ORDER, ""), found).offered_as(label(found, task));
-    found.iter().take(MAX_OFFERS).map(offer).collect()
+/// The distinct products of the lines that an errand fits, newest first.
+pub fn product_ids(orders: &[Order], fits: impl Fn(&Order, &Line) -> bool) -> Vec<String> {
+    let mut ids: Vec<String> = Vec::new();
+    for Found { order, line } in orders.iter().flat_map(Found::all_of) {
+        if fits(order, line) && !ids.contains(&line.item.product_id) {
+            ids.push(line.item.product_id.clone());
+        }
+    }
+    ids
+}
+
+/// Whether the message names a purchase, or turns to another.
+pub fn points(task: &Task) -> bool {
+    references(task).iter().any(|(to, _)| to.points())
 }
 
 /// Asks which of these is meant. With none to offer, the text is the whole answer.
-pub fn ask(text: String, found: &[Found<'_>], task: &Task) -> Outcome {
-    if found.is_empty() {
-        return Outcome::done(text);
+pub fn ask(text: String, unclear: &Unclear<'_>, task: &Task) -> Outcome {
+    let id = |found: &Found| match unclear.by_order {
+        true => found.order.id.clone(),
+        false => found.id(),
+    };
+    let offer = |found: &Found| {
+        let label = match unclear.by_order {
+            true => order_label(found.order, task),
+            false => label(found, task),
+        };
+        Command::fill(slots::ITEMS, mention_of(id(found))).offered_as(label)
+    };
+    let found = &unclear.found[..unclear.found.len().min(MAX_REMEMBERED)];
+    let outcome = match found {
+        [] => Outcome::done(text),
+        _ => Outcome::ask(
+            text,
+            slots::ORDER,
+            found.iter().take(MAX_OFFERS).map(offer).collect(),
+        )
+        .keep(OFFERED, found.iter().map(id).collect::<Vec<_>>().join("\n"))
+        .remember(memory::SHOWN_ORDERS, ids(found)),
+    };
+    Outcome {
+        unhelpful: unclear.missing.is_some(),
+        ..outcome
     }
-    // What matched nothing must not spoil the answer.
-    let question = Outcome::ask(text, slots::ORDER, offers(found, task)).keep(slots::THING, "");
-    let same_order = found.len() > 1
-        && found
-            .iter()
-            .all(|other| other.order.id == found[0].order.id);
-    let question = question.keep(
-        slots::ORDER,
-        if same_order { &found[0].order.id } else { "" },
-    );
-    question.remember(memory::SHOWN_ORDERS, ids(found))
 }
 
 /// Settles the flow on this line.
 pub fn keep(outcome: Outcome, found: &Found<'_>) -> Outcome {
+    outcome.keep(PICKED, found.id())
+}
+
+/// Settles the flow on this order.
+pub fn keep_order(outcome: Outcome, order: &Order) -> Outcome {
     outcome
-        .keep(slots::ORDER, &found.order.id)
-        .keep(slots::LINE, found.line.number.to_string())
+        .keep(PICKED, &order.id)
+        .remember(memory::LAST_ORDER, &order.id)
+}
+
+/// Leaves no order in hand, as after a list of several.
+pub fn let_go(outcome: Outcome) -> Outcome {
+    outcome.keep(PICKED, "").remember(memory::LAST_ORDER, "")
 }
 
 /// The value of [`memory::SHOWN_ORDERS`] once these are offered.
@@ -97,9 +163,15 @@ pub fn ids(found: &[Found<'_>]) -> String {
 
 /// The command, for this line.
 pub fn about(command: Command, found: &Found<'_>) -> Command {
-    command
-        .with(slots::ORDER, &found.order.id)
-        .with(slots::LINE, found.line.number.to_string())
+    command.with(slots::ITEMS, mention_of(found.id()))
+}
+
+fn mention_of(id: String) -> String {
+    json!([Mention {
+        id,
+        ..Mention::default()
+    }])
+    .to_string()
 }
 
 pub fn label(found: &Found<'_>, task: &Task) -> String {
@@ -110,74 +182,13 @@ pub fn label(found: &Found<'_>, task: &Task) -> String {
     )
 }
 
-/// The line that a tap, or an earlier step of the flow, has put in the slots.
-fn settled<'a>(
-    task: &Task,
-    orders: &'a [Order],
-    fits: impl Fn(&Order, &Line) -> bool,
-) -> Option<Pick<'a>> {
-    let (number, id) = (
-        task.slot(slots::LINE)?.parse().ok()?,
-        task.slot(slots::ORDER)?,
-    );
-    let order = orders.iter().find(|order| order.id == id)?;
-    let found = Found {
-        order,
-        line: order.line(number)?,
-    };
-    Some(if fits(order, found.line) {
-        Pick::One(found)
-    } else {
-        Pick::Unfit(found)
-    })
-}
-
-fn shown(task: &Task) -> Vec<String> {
-    task.slot(slots::POSITION)
-        .map(|_| task.recall_json(memory::SHOWN_ORDERS))
-        .unwrap_or_default()
-}
-
-fn mention<'a>(task: &'a Task, policy: &Policy, shown: &'a [String]) -> Mention<'a> {
-    let last_order = task.recall(memory::LAST_ORDER);
-    let rejected = last_order.filter(|_| task.slot(slots::REJECTS).is_some());
-    Mention {
-        order_id: task.slot(slots::ORDER),
-        text: &task.text,
-        thing: task.slot(slots::THING),
-        not_thing: task.slot(slots::NOT_THING),
-        not_order: task.slot(slots::NOT_ORDER).or(rejected),
-        position: task.slot(slots::POSITION).and_then(position),
-        shown,
-        during: task
-            .slot(slots::PAST_DATE)
-            .and_then(|date| whole_day(policy, date))
-            .or_else(|| roughly_when(task)),
-        // Once they have been asked which, the last one is no longer the obvious one.
-        last_order: last_order.filter(|_| task.asked != slots::ORDER && rejected.is_none()),
-        points_at_last: task.slot(slots::POINTS).is_some(),
-    }
-}
-
-fn position(slot: &str) -> Option<Position> {
-    match slot {
-        "last" => Some(Position::Last),
-        "newest" => Some(Position::Newest),
-        "oldest" => Some(Position::Oldest),
-        number => number.parse().ok().map(Position::Nth),
-    }
-}
-
-fn whole_day(policy: &Policy, date: &str) -> Option<Range<Timestamp>> {
-    let date: Date = date.parse().ok()?;
-    let midnight = |date: Date| policy.time_zone.to_timestamp(date.into()).ok();
-    Some(midnight(date)?..midnight(date.tomorrow().ok()?)?)
-}
-
-fn roughly_when(task: &Task) -> Option<Range<Timestamp>> {
-    let plain = text::normalize(&task.text);
-    let is_said = |words: &[&str]| words.iter().any(|word| plain.contains(word));
-    let (_, days) = ROUGH_DATES.iter().find(|(words, _)| is_said(words))?;
-    let [from, to] = days.map(|days| task.now() - SignedDuration::from_hours(24 * days));
-    Some(from..to)
+pub fn order_label(order: &Order, task: &Task) -> String {
+    let lines = &order.sale.lines;
+    let first = lines.iter().take(2).map(|line| (&line.item, line.quantity));
+    let more = if lines.len() > 2 { "…" } else { "" };
+    format!(
+        "{}{more} · {}",
+        wording::items(first, task.language()),
+        order.id
+    )
 }

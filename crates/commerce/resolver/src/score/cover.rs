@@ -116,7 +116,7 @@ impl Known {
             runs(noun.len())
                 .map(|run| &noun[run])
                 .any(|part| match (part, typed) {
-                    ([word], [typed]) => is_typo(typed, word),
+                    ([word], [typed]) => is_typo(typed, word, noun.last() == Some(word)),
                     ([first, _, ..], _) if is_chinese(first) => {
                         (is_latin || typed.iter().any(|it| part.contains(it)))
                             && sound(part) == heard

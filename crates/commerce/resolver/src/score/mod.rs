@@ -74,18 +74,6 @@ pub fn names_something(words: &str) -> bool {
 
 /// The candidates that `words` mean. Words that name nothing, such as "that one", fit all.
 pub fn resolve(words: &str, candidates: &[Candidate]) -> Resolved {
-    resolve_with(words, candidates, |_| None)
-}
-
-/// As [`resolve`], with a hook for words such as "lighter" or "lasts longest".
-///
-/// When some words fit no candidate, `rank` gets those that the other words leave, and returns the best of them, or
-/// `None` if the words compare nothing.
-pub fn resolve_with(
-    words: &str,
-    candidates: &[Candidate],
-    rank: impl Fn(&[usize]) -> Option<Vec<usize>>,
-) -> Resolved {
     let plain = text::normalize(words);
     let (named, is_complete) = by_name(&plain, candidates);
     if let Some((selector, rest)) = Selector::find(&plain) {
@@ -98,14 +86,7 @@ pub fn resolve_with(
             };
         }
     }
-    if is_complete {
-        return named;
-    }
-    let left = match named.clone().loosely().found() {
-        [] => (0..candidates.len()).collect(),
-        some => some.to_vec(),
-    };
-    rank(&left).map_or(named, Resolved::among)
+    named
 }
 
 /// Also says whether those found account for every word.

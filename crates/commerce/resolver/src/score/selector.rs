@@ -37,7 +37,7 @@ impl Selector {
             | (?<first>\b(?:former|top)\b|头一|前者|最?上面)
             | (?<last>\b(?:last|latter|bottom)\b|最后一?|后者|最?下面)
             | (?<middle>\bmiddle\b|中间)
-            | (?<newest>\b(?:latest|newest|newer|(?:mo(?:st|re)\ )?recent(?:ly)?)\b|最[新近]一?|上一?次|上一|刚刚?才?)
+            | (?<newest>\b(?:latest|newest|newer|previous|just\ \w+ed|(?:mo(?:st|re)\ )?recent(?:ly)?)\b|最[新近]一?|上一?[次回]|上一|刚刚?才?[下付]?)
             | (?<oldest>\b(?:oldest|older|earliest|earlier)\b|最早|早的)
             | (?<cheap>\b(?:cheap(?:e(?:r|st))?|le(?:ss|ast)\ expensive|lowe(?:r|st)[\ -]priced?)\b|(?:最|更|比较)?便宜一?点?|价格最?低)
             | (?<dear>\b(?:(?:mo(?:st|re)\ )?expensive|pricie(?:r|st)|deare(?:r|st)|highe(?:r|st)[\ -]priced?)\b|(?:最|更|比较)?贵一?点?|价格最?高)"

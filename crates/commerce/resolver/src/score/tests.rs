@@ -85,6 +85,7 @@ fn another_thing_is_not_found() {
         "mug holder",
         "耳机壳",
         "shorts",
+        "computer",
     ] {
         check(&[(words, &[])]);
     }
@@ -107,14 +108,6 @@ fn places_recency_and_price() {
         ("便宜的那个无线", &[1]),
         ("more expensive one", &[3]),
     ]);
-}
-
-#[test]
-fn the_hook_ranks_what_the_other_words_leave() {
-    let last = |left: &[usize]| Some(vec![*left.last()?]);
-    let found = resolve_with("lighter wireless one", &things(), last);
-    assert_eq!(found, Resolved::One(4));
-    assert_eq!(resolve_with("mug", &things(), last), Resolved::One(6));
 }
 
 proptest! {

@@ -76,12 +76,12 @@ pub(super) fn sound(tokens: &[String]) -> String {
     sounds.collect()
 }
 
-pub(super) fn is_typo(typed: &str, word: &str) -> bool {
+pub(super) fn is_typo(typed: &str, word: &str, is_noun: bool) -> bool {
     let slips = if word.len() >= 9 { 2 } else { 1 };
     let close = word.len() >= 5
         && typed.bytes().next() == word.bytes().next()
         && typed.bytes().all(|byte| byte.is_ascii_alphabetic())
         && strsim::osa_distance(typed, word) <= slips;
-    // A short word with another letter in it is another word: `short` is no shirt.
-    close && (word.len() > 5 || typed.chars().all(|letter| word.contains(letter)))
+    // With another letter in it, only a long noun is still itself: `short` is no shirt, and `computer` no commuter.
+    close && (is_noun && word.len() > 5 || typed.chars().all(|letter| word.contains(letter)))
 }
