@@ -28,7 +28,11 @@ impl Consult {
     /// What no flow does, what no shop does and what this one does not sell may all be in the shop's own FAQ.
     async fn unless_documented(&self, task: &Task, detail: &str) -> Result<Outcome, AgentError> {
         if let Some(outcome) = self.answer_if_sure(task, &Asking::new(&task.text)).await? {
-            return Ok(outcome.keep(slots::DETAIL, ""));
+            let outcome = outcome.keep(slots::DETAIL, "");
+            return match detail {
+                "service" => self.offer_a_person(task, outcome),
+                _ => Ok(outcome),
+            };
         }
         if detail == slots::UNSOLD {
             let search = Command {

@@ -95,6 +95,13 @@ impl Consult {
         }
         let outcome = outcome
             .show(|reply| reply.text = [remarks, vec![reply.text.clone()]].concat().join("\n"));
+        // With no list in view, "the other one" is the product before this.
+        let outcome = match (seen.shown, seen.focus, &all[..]) {
+            ([], Some(before), [only]) if before != *only => {
+                outcome.remember(memory::SHOWN, ids_as_json(&[before, only]))
+            }
+            _ => outcome,
+        };
         Ok(without_items(outcome).keep(QUESTION, &question))
     }
 

@@ -154,8 +154,9 @@ fn choose<'a>(mentions: &[Meant<'a>], seen: &Seen<'a>) -> Vec<&'a Product> {
     let mut chosen: Vec<&Product> = Vec::new();
     let add = |chosen: &mut Vec<&'a Product>, candidates: &[&'a Product], count: usize| {
         let is_new = |product: &&&Product| chosen.iter().all(|had| had.id != product.id);
-        let new: Vec<_> = candidates.iter().filter(is_new).take(count).collect();
-        chosen.extend(new);
+        let mut new: Vec<_> = candidates.iter().filter(is_new).collect();
+        new.sort_by_key(|product| chosen.iter().all(|had| had.category != product.category));
+        chosen.extend(new.into_iter().take(count));
     };
     let named: Vec<_> = mentions
         .iter()

@@ -28,7 +28,7 @@ async fn enter_or_list(errand: &Errand<'_>) -> Step {
         Some(code) => enter(errand, code).await?,
         None => {
             let cart = errand.call::<ViewCart>(()).await?;
-            let values = json!({"coupons": coupons(errand, &cart, None), "cards": gift_cards(errand).await?});
+            let values = json!({"coupons": coupons(errand, &cart, None), "cards": gift_cards(errand).await?, "asks_for_cards": errand.slot(slots::PAYMENT).is_some()});
             (errand.tell("coupon.list", values)?, cart)
         }
     };
@@ -39,8 +39,7 @@ async fn enter_or_list(errand: &Errand<'_>) -> Step {
 }
 
 /// What to say of a code that was entered, and the cart with it.
-pub async fn enter(errand: &Errand<'_>, marked: &str) -> Step<(String, Cart)> {
-    errand.only_built_in()?;
+async fn enter(errand: &Errand<'_>, marked: &str) -> Step<(String, Cart)> {
     let code = text::normalize(marked.lines().last().unwrap_or_default());
     let code = code
         .trim_matches(|c: char| !c.is_ascii_alphanumeric())

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use text::Language;
 
 use crate::passage::{self, Passage, Quote, RUNNER_UP, passage_id};
-use crate::question::{Certainty, Question, is_sure};
+use crate::question::{Certainty, Question};
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Found {
@@ -118,8 +118,10 @@ impl Handbook {
             is_plain: best
                 .is_some_and(|best| is_headed(&best) && certainty(best) == Certainty::Answers)
                 && hits.iter().filter(is_headed).count() == 1,
-            is_sure: best
-                .is_some_and(|best| is_sure(best) && certainty(best) == Certainty::Answers),
+            is_sure: best.is_some_and(|best| {
+                question.is_surely_answered_by(best, &best.document.topics)
+                    && certainty(best) == Certainty::Answers
+            }),
             quotes: quoted
                 .map(|hit| hit.document.quote(&self.index, question))
                 .collect(),

@@ -63,6 +63,20 @@ impl Question {
         LABEL_BONUS * self.topics.share_in(label) * exactness
     }
 
+    /// A shared topic is not enough here: "cancel my subscription" is not answered by how to cancel an order.
+    pub(crate) fn is_surely_answered_by<D>(&self, hit: &Hit<D>, label: &Topics) -> bool {
+        let Some(meaning) = hit
+            .similarity
+            .zip(hit.alignment)
+            .map(|(s, a)| (s + a) / 2.0)
+        else {
+            return hit.coverage >= 0.95;
+        };
+        meaning >= 0.78
+            || meaning >= 0.62 && hit.coverage >= 0.75
+            || self.is_headed_by(label) && (meaning >= 0.64 || hit.coverage >= 0.7)
+    }
+
     pub(crate) fn certainty<D>(&self, hit: &Hit<D>, label: &Topics) -> Certainty {
         let on_topic = self.topics.share_in(label) > 0.0;
         // With no vectors, meaning is taken to be middling and the words decide.
@@ -81,17 +95,6 @@ impl Question {
         } else {
             Certainty::Unrelated
         }
-    }
-}
-
-/// A shared topic is not enough here: "cancel my membership" is not answered by what members earn.
-pub(crate) fn is_sure<D>(hit: &Hit<D>) -> bool {
-    match hit.similarity.zip(hit.alignment) {
-        Some((similarity, alignment)) => {
-            let meaning = (similarity + alignment) / 2.0;
-            meaning >= 0.78 || meaning >= 0.62 && hit.coverage >= 0.75
-        }
-        None => hit.coverage >= 0.95,
     }
 }
 

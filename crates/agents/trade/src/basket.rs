@@ -399,33 +399,6 @@ fn narrowed<'l>(mut lines: Vec<&'l Line>, passes: impl Fn(&Line) -> bool) -> Vec
     lines
 }
 
-/// Runs a step of checkout once the cart has taken what the message says of it: a coupon's code, "white instead", "make it two".
-pub async fn amending(errand: &Errand<'_>, checkout: impl Future<Output = Step>) -> Step {
-    let items = tools::products::requested(errand);
-    let has_terms = items
-        .iter()
-        .any(|item| !item.wanted.is_empty() || !item.how_many.is_empty());
-    // A number in answer to a question about the address is part of that.
-    let corrects = has_terms && !errand.earlier.is_empty() && errand.asked.is_empty();
-    let changes = corrects || errand.slot(FOLLOWING).is_some();
-    let mut told = Vec::new();
-    if let Some(code) = errand.slot(slots::CODE) {
-        let entered = crate::coupon_ask::enter(errand, code).await;
-        let entered = errand.conclude(entered.map(|(text, _)| Outcome::done(text)))?;
-        told.extend(entered.reply.map(|reply| reply.text));
-    }
-    if changes {
-        let basket = Basket::read(errand).await?;
-        if !basket.cart.bill.lines.is_empty() {
-            told.extend(basket.change(errand, "").await?.told);
-        }
-    }
-    if told.is_empty() {
-        return checkout.await;
-    }
-    Ok(finish(&told, errand.conclude(checkout.await)?))
-}
-
 /// "I don't want the shirt" reads alike for a cart and an order. It is the cart's if the shirt is there, and in no open order.
 pub async fn claim(errand: &Errand<'_>, detail: &str) -> Step<()> {
     let items = slots::mentions(errand, slots::ITEMS);

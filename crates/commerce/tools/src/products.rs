@@ -1,6 +1,9 @@
 //! Which products a call is about.
 
-use resolver::products::{Meant, Seen};
+use resolver::{
+    Count,
+    products::{Meant, Seen},
+};
 use service::Task;
 use shop::Product;
 
@@ -25,8 +28,34 @@ pub fn requested(task: &Task) -> Vec<Mention> {
         if item.how_many.is_empty() {
             item.how_many = task.slot(slots::HOW_MANY).unwrap_or_default().into();
         }
+        item.how_many = whole_count(&task.text, &item.how_many);
     }
     items
+}
+
+/// A count's mark may lack the word beside it that makes it a change: "one" of "one more", 一件 of 再来一件.
+fn whole_count(text: &str, marked: &str) -> String {
+    let wider = text
+        .split_once(marked)
+        .filter(|_| !marked.is_empty())
+        .map(|(before, after)| {
+            if marked.starts_with(text::is_han) || before.ends_with(text::is_han) {
+                let lead = before
+                    .char_indices()
+                    .rev()
+                    .take(2)
+                    .last()
+                    .map_or(0, |(at, _)| at);
+                format!("{}{marked}", &before[lead..])
+            } else {
+                format!("{marked} {}", text::words(after).next().unwrap_or_default())
+            }
+        });
+    let is_a_change = |wider: &String| match (Count::read(marked), Count::read(wider)) {
+        (Some(Count::Exactly(own)), Some(Count::More(by) | Count::Fewer(by))) => own == by,
+        _ => false,
+    };
+    wider.filter(is_a_change).unwrap_or_else(|| marked.into())
 }
 
 /// The options that belong to no one item.
@@ -60,6 +89,7 @@ pub fn meant<'a>(task: &Task, items: Vec<Mention>, seen: &Seen<'a>) -> Vec<(Ment
     let seen = &Seen { focus, ..*seen };
     let mut all = Vec::new();
     for item in rejoined(task, items, seen) {
+        let item = completed(task, item, seen);
         if item.words.is_empty() && item.id.is_empty() {
             let spotted = seen.spot(&slots::core(task).unwrap_or_else(|| task.text.clone()));
             if let [(product, name)] = &spotted[..]
@@ -98,13 +128,33 @@ fn find<'a>(item: &Mention, seen: &Seen<'a>) -> Meant<'a> {
     }
 }
 
+/// Gives a mark that names nothing the next word too, if that helps: "whichever lasts" and "longer".
+fn completed(task: &Task, mut item: Mention, seen: &Seen<'_>) -> Mention {
+    let split = task.text.split_once(&item.words);
+    if let Some((_, after)) = split.filter(|_| !item.words.is_empty())
+        && find(&item, seen) == Meant::Unknown
+        && let Some(next) = text::words(after).next()
+    {
+        let words = format!(
+            "{}{}",
+            item.words,
+            &after[..text::range_in(after, next).end]
+        );
+        if seen.find(&words).one().is_some() {
+            item.wanted.retain(|option| option != next);
+            item.words = words;
+        }
+    }
+    item
+}
+
 /// Joins the halves of a name that was marked in two.
 fn rejoined(task: &Task, items: Vec<Mention>, seen: &Seen<'_>) -> Vec<Mention> {
     let mut joined: Vec<Mention> = Vec::new();
     for item in items {
         let whole = joined
             .last()
-            .filter(|_| item.id.is_empty())
+            .filter(|last| last.id.is_empty() && item.id.is_empty())
             .and_then(|last| {
                 let mut wholes = ["", " "]
                     .into_iter()

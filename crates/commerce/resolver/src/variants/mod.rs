@@ -35,18 +35,31 @@ pub fn choose<'a>(
     current: Option<&[Attribute]>,
 ) -> Choice<'a> {
     let mut demand = Demand::new(product, current);
-    let wanted = wanted
-        .iter()
-        .map(AsRef::as_ref)
-        .filter(|words| !words.trim().is_empty());
-    for words in wanted.take(MAX_PHRASES) {
-        let phrase = Phrase::read(words, product, &demand.axes);
+    for words in rejoined(wanted, &demand.axes) {
+        let phrase = Phrase::read(&words, product, &demand.axes);
         if phrase.foreign.is_some() {
             return Choice::NotSold;
         }
         demand.add(phrase);
     }
     demand.settle()
+}
+
+/// Joins the halves of a phrase that was marked in two: "size" and "L", "no" and "backlight".
+fn rejoined(wanted: &[impl AsRef<str>], axes: &[Axis<'_>]) -> Vec<String> {
+    let wanted = wanted
+        .iter()
+        .map(AsRef::as_ref)
+        .filter(|words| !words.trim().is_empty());
+    let mut wanted: Vec<String> = wanted.take(MAX_PHRASES).map(String::from).collect();
+    while wanted.len() > 1
+        && let Some(at) = wanted.iter().position(|words| phrase::is_half(words, axes))
+    {
+        let first = at.min(wanted.len() - 2);
+        let second = wanted.remove(first + 1);
+        wanted[first] = format!("{} {second}", wanted[first]);
+    }
+    wanted
 }
 
 /// The variants, in stock or not, that have the values which a question names. Empty if it names one that is not sold.

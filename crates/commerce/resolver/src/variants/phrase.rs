@@ -62,6 +62,15 @@ fn is_denial(option: &Attribute) -> bool {
     })
 }
 
+/// Whether the words are only the name of an option that needs a value, or a denial that is no value.
+pub(super) fn is_half(words: &str, axes: &[Axis<'_>]) -> bool {
+    let said = spelt(&tokens(&plain(words)));
+    let is = |text: &Localized| spellings(text).iter().any(|own| spelt(own) == said);
+    let is_a_name = |axis: &Axis| is(&axis[0].name) && !axis.iter().any(|option| is_denial(option));
+    axes.iter().any(is_a_name)
+        || lists(DENIALS, &said) && !axes.iter().flatten().any(|option| is(&option.value))
+}
+
 fn spelt(tokens: &[Token]) -> String {
     tokens.iter().map(|token| token.word.as_str()).collect()
 }

@@ -91,6 +91,8 @@ fn keeps_what_a_change_does_not_speak_of() {
         ("大一号", "White/L"),
         ("小了", "White/L"),
         ("one size down", "White/S"),
+        ("size|l", "White/L"),
+        ("size|up", "White/L"),
         ("from M to L", "White/L"),
         ("grey|same size", "Space Grey/M"),
         ("another colour", "2 shown"),
