@@ -26,6 +26,10 @@ fn concerns(ticket: &Ticket, order: &Order, line: &Line) -> bool {
         && (ticket.terms.lines.is_empty() || ticket.line(line.number).is_some())
 }
 
+fn is_its_parcel(order: &Order, number: &str) -> bool {
+    !number.is_empty() && order.parcel(&number.to_uppercase()).is_some()
+}
+
 pub async fn act(errand: &Errand<'_>) -> Answer {
     match errand.task.action.as_str() {
         "apply" => errand.withdraw_ticket().await,
@@ -55,12 +59,7 @@ impl Errand<'_> {
             }
             let found = match purchases.line(&reference, has_ticket) {
                 Pick::One(found) => vec![found],
-                Pick::Unfit(found)
-                    if found
-                        .order
-                        .parcel(&reference.number.to_uppercase())
-                        .is_some() =>
-                {
+                Pick::Unfit(found) if is_its_parcel(found.order, &reference.number) => {
                     let track = which::about(Command::start("shipment.track"), &found);
                     return Ok(Outcome::done("").then(track));
                 }

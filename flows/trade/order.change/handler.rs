@@ -23,6 +23,8 @@ use crate::{
 const DETAILS: [&str; 4] = ["address", "items", "payment", "note"];
 /// The detail for the saved address, which is no order's.
 const SAVED: &str = "saved";
+/// The items to change once the address has been. The address goes first, as changing items may close the order.
+const THEN_ITEMS: &str = "then_items";
 
 pub async fn act(errand: &Errand<'_>) -> Step {
     match errand.action.as_str() {
@@ -34,7 +36,17 @@ pub async fn act(errand: &Errand<'_>) -> Step {
 async fn apply(errand: &Errand<'_>) -> Step {
     let operation = errand.agent.gate.consented(errand).await?;
     if operation.tool != SaveAddress::NAME {
-        return settling::apply(errand, operation).await;
+        let outcome = settling::apply(errand, operation)
+            .await?
+            .keep(THEN_ITEMS, "");
+        let items = errand.slot(THEN_ITEMS).map(|items| {
+            let change = Command::start("order.change").with(slots::DETAIL, "items");
+            change.with(slots::ITEMS, items).with(
+                slots::PAYMENT,
+                errand.slot(slots::PAYMENT).unwrap_or_default(),
+            )
+        });
+        return Ok(items.into_iter().fold(outcome, Outcome::then));
     }
     let saved = errand.apply::<SaveAddress>().await?;
     let values = json!({"address": orders::address(errand, &saved.address)?});
@@ -50,9 +62,16 @@ async fn propose(errand: &Errand<'_>) -> Step {
         Some(SAVED) => saved_address(errand).await,
         _ => change_orders(errand, detail).await,
     };
-    Ok(errand
-        .conclude(step)?
-        .keep(slots::DETAIL, detail.unwrap_or_default()))
+    let mut outcome = errand.conclude(step)?;
+    outcome.slots.entry(THEN_ITEMS.into()).or_default();
+    // What was given for another kind of change must not bring that back.
+    if !matches!(detail, Some("payment" | "items")) && outcome.slots[THEN_ITEMS].is_empty() {
+        outcome = outcome.keep(slots::PAYMENT, "");
+    }
+    if detail != Some("note") {
+        outcome = outcome.keep(slots::NOTE, "");
+    }
+    Ok(outcome.keep(slots::DETAIL, detail.unwrap_or_default()))
 }
 
 /// An answer or a correction carries no detail, so its marks say what it changes.
@@ -60,16 +79,21 @@ fn detail<'a>(errand: &'a Errand<'_>) -> Option<&'a str> {
     let known = errand.slot(slots::DETAIL);
     let has = |marks: &[&str]| marks.iter().any(|mark| errand.slot(mark).is_some());
     let is_answer = !errand.asked.is_empty() && errand.asked != slots::DETAIL;
+    let has_address = has(&[slots::ADDRESS, slots::ADDRESS_OF, protocol::slots::FORM]);
     match known {
         Some(SAVED) => known,
+        Some("items") if has_address && !is_answer => Some("address"),
         Some(_) if is_answer || selection::is_opening(errand) => known,
-        _ if has(&[slots::ADDRESS, slots::ADDRESS_OF, protocol::slots::FORM]) => Some("address"),
+        _ if has_address => Some("address"),
+        Some("address") if has(&[slots::WANTED]) && has(&[slots::ADDS]) => known,
         _ if has(&[slots::WANTED]) => Some("items"),
-        Some(_) => known,
+        Some("items") => known,
+        Some("address") if has(&[THEN_ITEMS]) => known,
+        Some("payment") if has(&[slots::NOTE]) => Some("note"),
+        _ if has(&[slots::PAYMENT]) => Some("payment"),
+        _ if has(&[slots::NOTE]) => Some("note"),
         None if has(&[slots::HOW_MANY]) => Some("items"),
-        None if has(&[slots::PAYMENT]) => Some("payment"),
-        None if has(&[slots::NOTE]) => Some("note"),
-        None => None,
+        _ => known,
     }
 }
 
@@ -114,7 +138,7 @@ async fn change_orders(errand: &Errand<'_>, detail: Option<&str>) -> Step {
         }
         _ if !order.is_open() => orders::too_late(errand, order, "change.too_late"),
         Some("items") => return items::change(errand, selection, &chosen).await,
-        Some("address") => change_address(errand, order, &orders).await,
+        Some("address") => change_address(errand, &chosen, &orders).await,
         Some("payment") => paying::change(errand, order).await,
         Some("note") => add_note(errand, order).await,
         _ => ask_what(errand, order),
@@ -144,13 +168,24 @@ fn ask_what(errand: &Errand<'_>, order: &Order) -> Step {
     )
 }
 
-async fn change_address(errand: &Errand<'_>, order: &Order, orders: &[Order]) -> Step {
-    let draft = addressing::changed(errand, &order.sale.address, &order.id, orders).await?;
+async fn change_address(errand: &Errand<'_>, chosen: &[Chosen<'_>], orders: &[Order]) -> Step {
+    let order = chosen[0].found.order;
+    let mut draft = addressing::changed(errand, &order.sale.address, &order.id, orders).await?;
     let address = draft.address.clone();
-    draft.kept_with(
-        errand,
-        settling::propose(errand, order, OrderChange::Address { address }).await?,
-    )
+    let mut step = settling::propose(errand, order, OrderChange::Address { address }).await;
+    let items = items::also_wanted(errand, chosen).await?;
+    if !items.is_empty() {
+        draft.forget_remark();
+        let later = Chosen::pass_on(Command::default(), &items)
+            .slots
+            .remove(slots::ITEMS);
+        let remark = errand.phrase("change.items_next")?;
+        step = errand.remark(
+            Some(remark),
+            Ok(step?.keep(THEN_ITEMS, later.unwrap_or_default())),
+        );
+    }
+    draft.kept_with(errand, step?)
 }
 
 async fn add_note(errand: &Errand<'_>, order: &Order) -> Step {

@@ -1,10 +1,13 @@
 //! What each chosen item of an order should become.
 
 use protocol::bus::{Command, Outcome};
-use resolver::Count;
+use resolver::{
+    Count,
+    variants::{self, Choice},
+};
 use serde_json::json;
 use service::Outcomes;
-use shop::{ItemChange, Refusal};
+use shop::{ItemChange, Line, Refusal};
 use tools::{
     selection::{Chosen, Replacement, Selection},
     slots,
@@ -41,6 +44,32 @@ pub async fn change(
     }
     let step = paying::change_items(errand, chosen[0].found.order, changes).await;
     orders::finish(errand, selection, chosen, step)
+}
+
+/// Those that the shopper, while changing something else, has asked to have in other options.
+pub async fn also_wanted<'a>(errand: &Errand<'_>, chosen: &[Chosen<'a>]) -> Step<Vec<Chosen<'a>>> {
+    let mut chosen = chosen.to_vec();
+    chosen.retain(|it| !it.wanted.is_empty());
+    let Some(order) = chosen.first().map(|it| it.found.order) else {
+        return Ok(chosen);
+    };
+    let ids = order
+        .sale
+        .lines
+        .iter()
+        .map(|line| line.item.product_id.clone());
+    let products = errand.products(ids.collect()).await?;
+    let is_new = |line: &Line, wanted: &[String]| {
+        let mut own = products.iter().filter(|it| it.id == line.item.product_id);
+        own.any(|it| {
+            !matches!(
+                variants::choose(it, wanted, Some(&line.item.options)),
+                Choice::Unsaid | Choice::Same
+            )
+        })
+    };
+    chosen.retain(|it| order.sale.lines.iter().any(|line| is_new(line, &it.wanted)));
+    Ok(chosen)
 }
 
 fn change_line(

@@ -3,7 +3,7 @@
 use protocol::bus::{Command, Outcome};
 use service::{Outcomes, tools::ToolError};
 use shop::{
-    Money, Order, PaymentMethod, Refusal,
+    Money, PaymentMethod, Refusal,
     policy::Payer,
     ticket::{Refund, Request, Terms, Ticket, TicketKind, TicketLine},
 };
@@ -15,11 +15,6 @@ use tools::{
 };
 
 use crate::{Answer, errand::Errand};
-
-fn is_one_of_several(terms: &Terms, order: &Order) -> bool {
-    let bought = |number| order.line(number).map_or(0, |line| line.quantity);
-    matches!(&terms.lines[..], [held] if held.quantity == 1 && bought(held.line) > 1)
-}
 
 impl Errand<'_> {
     pub async fn quote(&self, request: Request) -> Answer<Result<Terms, Refusal>> {
@@ -126,14 +121,17 @@ impl Errand<'_> {
                 order.sale.lines.iter().map(|line| (&line.item, 1)),
                 language,
             ),
-            // One of several must not read like all of them.
-            Some(order) if is_one_of_several(terms, order) => {
-                format!("{} ×1", terms.lines[0].item.name(language))
+            _ => {
+                let names = terms.lines.iter().map(|held| {
+                    let bought = order.and_then(|order| order.line(held.line));
+                    // One of several must not read like all of them.
+                    match bought.map_or(held.quantity, |line| line.quantity) {
+                        1 => held.item.name(language),
+                        _ => format!("{} ×{}", held.item.name(language), held.quantity),
+                    }
+                });
+                wording::list(names, language)
             }
-            _ => wording::items(
-                terms.lines.iter().map(|line| (&line.item, line.quantity)),
-                language,
-            ),
         };
         let is_swapped = |line: &TicketLine| {
             let new = line.replacement.as_ref();

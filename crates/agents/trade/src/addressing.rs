@@ -160,6 +160,11 @@ impl Draft {
         }
     }
 
+    /// For talk after the address that is dealt with otherwise.
+    pub fn forget_remark(&mut self) {
+        self.remark.clear();
+    }
+
     pub fn is_changed(&self) -> bool {
         self.address != self.old
     }
@@ -176,15 +181,11 @@ impl Draft {
     }
 
     fn hear(&mut self, errand: &Errand<'_>, text: &str, asked: &str) {
-        let marks = errand.slot(slots::ADDRESS).unwrap_or_default().lines();
-        let marked = marks
-            .filter(|mark| text.contains(mark))
-            .collect::<Vec<_>>()
-            .join(", ");
+        let marked = marked_span(text, errand.slot(slots::ADDRESS).unwrap_or_default());
         if errand.slot(slots::CODE).is_some() && marked.is_empty() {
             return;
         }
-        let (text, words) = best_reading(text, &marked, asked == "place");
+        let (text, words) = best_reading(text, marked, asked == "place");
         let order_id = errand
             .slot(slots::ORDER)
             .or(errand.recall(memory::LAST_ORDER));
@@ -197,8 +198,7 @@ impl Draft {
         let is_about_it = errand.flow != "order.place"
             || !marked.is_empty()
             || self.is_changed() && errand.slot(slots::HOW_MANY).is_none();
-        let name =
-            details::bare_name(&marked).filter(|_| part_spoken_of(text) == Some("recipient"));
+        let name = details::bare_name(marked).filter(|_| part_spoken_of(text) == Some("recipient"));
         self.is_partial = false;
         match asked {
             _ if !words.given.line1.is_empty() => {
@@ -217,7 +217,7 @@ impl Draft {
                 if !words.shows_an_address()
                     && (!marked.is_empty() || part_spoken_of(text).is_none()) =>
             {
-                if let Some(name) = details::bare_name(&marked).or(details::bare_name(text)) {
+                if let Some(name) = details::bare_name(marked).or(details::bare_name(text)) {
                     self.address.recipient = name.into();
                 }
             }
@@ -383,6 +383,16 @@ fn autocomplete(field: &str) -> &'static str {
     }
 }
 
+/// From the first of the marks in `text` to the last, since one address may be marked in pieces.
+fn marked_span<'t>(text: &'t str, marks: &str) -> &'t str {
+    let (lower, marks) = (text.to_ascii_lowercase(), marks.to_ascii_lowercase());
+    let places = marks
+        .lines()
+        .filter_map(|mark| lower.rfind(mark).map(|at| at..at + mark.len()));
+    let span = places.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+    span.map_or("", |span| &text[span])
+}
+
 /// The words around a mark say what it is, and a mark may be cut short. So the whole message is read, unless it is
 /// only the marks that give the right street.
 fn best_reading<'t>(text: &'t str, marked: &'t str, is_asked_for: bool) -> (&'t str, AddressWords) {
@@ -391,7 +401,7 @@ fn best_reading<'t>(text: &'t str, marked: &'t str, is_asked_for: bool) -> (&'t 
         AddressWords::read_as(marked, true),
     );
     let (ours, theirs) = (&whole.given.line1, &part.given.line1);
-    let agree = !ours.is_empty() && (ours.contains(theirs) || theirs.contains(ours));
+    let agree = !ours.is_empty() && (ours.contains(theirs) || marked.contains(ours));
     let lacks_town = whole.given.city.is_empty() && !part.given.city.is_empty();
     if theirs.is_empty() || agree && !lacks_town {
         (text, whole)

@@ -33,6 +33,10 @@ pub fn items<'a>(items: impl IntoIterator<Item = (&'a Item, u32)>, language: Lan
         0 | 1 => item.name(language),
         _ => format!("{} ×{quantity}", item.name(language)),
     });
+    list(names, language)
+}
+
+pub fn list(names: impl Iterator<Item = String>, language: Language) -> String {
     names.collect::<Vec<_>>().join(if language == Language::Zh {
         "、"
     } else {

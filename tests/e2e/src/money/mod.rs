@@ -3,6 +3,7 @@
 mod approvals;
 mod coupons;
 mod exports;
+mod several;
 mod units;
 
 use serde_json::{Value, json};

@@ -81,9 +81,12 @@ struct Wish {
 #[derive(Clone, Debug)]
 pub struct Chosen<'a> {
     at: usize,
+    /// The line's, or the order's if no line was named.
+    id: String,
     pub found: Found<'a>,
     how_many: String,
-    wanted: Vec<String>,
+    /// The option words so far.
+    pub wanted: Vec<String>,
 }
 
 impl Chosen<'_> {
@@ -103,7 +106,7 @@ impl Chosen<'_> {
     /// Another flow's command, for these lines and with what was said of each.
     pub fn pass_on(command: Command, chosen: &[Self]) -> Command {
         let mention = |chosen: &Self| Mention {
-            id: chosen.found.id(),
+            id: chosen.id.clone(),
             how_many: chosen.how_many.clone(),
             wanted: chosen.wanted.clone(),
             words: String::new(),
@@ -117,6 +120,7 @@ impl<'a> From<Found<'a>> for Chosen<'a> {
     fn from(found: Found<'a>) -> Self {
         Self {
             at: usize::MAX,
+            id: found.id(),
             found,
             how_many: String::new(),
             wanted: Vec::new(),
@@ -172,6 +176,7 @@ impl<'a> Selection<'a> {
         let chosen = self.wishes.iter().enumerate().filter_map(|(at, wish)| {
             Some(Chosen {
                 at,
+                id: wish.to.id.clone(),
                 found: self.found(wish)?,
                 how_many: wish.how_many.clone(),
                 wanted: [&wish.wanted[..], &wish.later].concat(),

@@ -52,6 +52,7 @@ impl<'a> Selection<'a> {
             std::mem::take(&mut wish.later),
             std::mem::take(&mut wish.shown),
         );
+        let current = Some(&item.options[..]);
         if !later.is_empty() {
             wish.variant = by_place(product, &shown, &later.join(" ")).unwrap_or_default();
             wish.wanted = variants::amend(product, &wish.wanted, &later);
@@ -60,7 +61,6 @@ impl<'a> Selection<'a> {
             wish.wanted = variant.options.iter().map(variants::phrase).collect();
             return Replacement::One(variant);
         }
-        let current = Some(&item.options[..]);
         match variants::choose(product, &wish.wanted, current) {
             Choice::One(variant) => Replacement::One(variant),
             Choice::Same => Replacement::Same,
