@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use crate::harness::{NO_ENCODER, Shop};
+use crate::harness::Shop;
 
 pub fn import(shop: &Shop, kind: &str, text: &[u8], options: &[&str]) -> Value {
     let file = shop.data.path().join("import.csv");
@@ -30,7 +30,7 @@ pub fn days_ago(days: i64) -> Timestamp {
 
 #[tokio::test]
 async fn imported_orders_are_tracked_and_returned_and_a_repeat_undoes_nothing() {
-    let shop = Shop::up(NO_ENCODER).await;
+    let shop = Shop::up(&[]).await;
     // "客户编号,邮箱" in GBK.
     let customers = b"\xbf\xcd\xbb\xa7\xb1\xe0\xba\xc5,\xd3\xca\xcf\xe4\nc1,ann@shop.example\n";
     let refused = import(&shop, "customers", customers, &[]);
@@ -129,7 +129,7 @@ async fn imported_orders_are_tracked_and_returned_and_a_repeat_undoes_nothing() 
 
 #[tokio::test]
 async fn a_gift_card_pays_and_an_old_file_does_not_bring_the_money_back() {
-    let shop = Shop::up(NO_ENCODER).await;
+    let shop = Shop::up(&[]).await;
     let methods = |balance: u32| {
         let text = format!(
             "Email,Method ID,Type,Last four,Balance\nann@shop.example,visa,card,4242,\nann@shop.example,gift,gift card,,{balance}\n"

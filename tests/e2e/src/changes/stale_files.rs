@@ -4,13 +4,13 @@ use serde_json::json;
 
 use super::{NEW_ADDRESS, finish, have, hears, tasks};
 use crate::{
-    harness::{NO_ENCODER, Shop},
+    harness::Shop,
     imports::{days_ago, import},
 };
 
 #[tokio::test]
 async fn an_old_export_undoes_no_change_and_resells_no_stock() {
-    let shop = Shop::up(NO_ENCODER).await;
+    let shop = Shop::up(&[]).await;
     let database = shop.database().await;
     let placed = days_ago(1);
     let load = |status: &str, street: &str| {

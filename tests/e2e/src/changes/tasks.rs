@@ -1,11 +1,11 @@
 use serde_json::json;
 
 use super::{NEW_ADDRESS, finish, have, hears, tasks};
-use crate::harness::{NO_ENCODER, Shop};
+use crate::harness::Shop;
 
 #[tokio::test]
 async fn with_no_webhook_a_change_is_a_task_until_staff_have_passed_it_on() {
-    let shop = Shop::up(NO_ENCODER).await;
+    let shop = Shop::up(&[]).await;
     let ann = shop.customer().await;
     let order = &ann.orders["unshipped"];
     let said = have(

@@ -4,13 +4,13 @@ use serde_json::{Value, json};
 
 use super::{NEW_ADDRESS, finish, have, hears, tasks};
 use crate::{
-    harness::{NO_ENCODER, Shop, Shopper},
+    harness::{Shop, Shopper},
     imports::{days_ago, import},
 };
 
 #[tokio::test]
 async fn an_order_that_shipped_as_it_was_is_shipped_for_everybody() {
-    let shop = &Shop::up(NO_ENCODER).await;
+    let shop = &Shop::up(&[]).await;
     let placed = days_ago(1);
     let mut orders = String::from(
         "Order,Customer ID,Date,Status,SKU,Product,Quantity,Price,Recipient,Phone,Address,City,Postcode\n",

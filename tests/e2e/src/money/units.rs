@@ -3,11 +3,10 @@
 use protocol::v1::SendRequest;
 
 use super::*;
-use crate::harness::NO_ENCODER;
 
 #[tokio::test]
 async fn three_shirts_are_never_all_taken_for_granted() {
-    let shop = &Shop::up(NO_ENCODER).await;
+    let shop = &Shop::up(&[]).await;
     // Each message but the last is answered with a question or with choices.
     let talks: &[(&[&str], &str, u32)] = &[
         (&["I want to return one of the t-shirts"], "return", 1),
@@ -19,7 +18,7 @@ async fn three_shirts_are_never_all_taken_for_granted() {
         ),
         (&["T恤我要退货", "全部"], "return", 3),
         (&["T恤退1件"], "return", 1),
-        (&["return one", "1"], "return", 1),
+        (&["return one"], "return", 1),
         (&["I want to return the t-shirts", "2"], "return", 2),
         (&["I want to return the t-shirts", "All 3"], "return", 3),
         (&["I want to return the t-shirts", "7", "two"], "return", 2),
