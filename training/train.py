@@ -20,9 +20,10 @@ from variety import Variety, intent, unmarked
 BATCH_TOKENS = 640
 HELD_OUT_ONE_IN = 25
 # The unmarked examples teach less, so each epoch draws only this share of them.
-UNMARKED_SHARE = 0.45
+UNMARKED_SHARE = 0.4
 # An untuned tensor, by which the product knows the model that the weights belong on.
 BASE_MARK = "embeddings.LayerNorm.bias"
+RARE_MARKS = {"max", "min", "price", "code", "source", "note", "date", "other"}
 INTENTS = sorted({intent(label) for label in SCHEME["labels"]})
 INTENT_OF = torch.tensor([INTENTS.index(intent(label)) for label in SCHEME["labels"]])
 
@@ -222,6 +223,11 @@ def references(network: Network, samples: list[Sample]) -> str:
     return json.dumps(list(map(reference, samples)), ensure_ascii=False)
 
 
+def has_a_rare_mark(example: Example) -> bool:
+    """Such examples are taught twice."""
+    return any(mark in RARE_MARKS for request in example.requests for _, mark in request.pieces)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
@@ -251,11 +257,11 @@ def main() -> None:
     held_out = [
         sample for sample in held_out if len(sample.example.text.encode()) >= 16
     ]
-    others = unmarked()
+    rare, others = list(filter(has_a_rare_mark, marked)), unmarked()
     variety = Variety(marked + others, random)
     epochs = []
     for _ in range(arguments.epochs):
-        drawn = marked + random.sample(others, int(UNMARKED_SHARE * len(others)))
+        drawn = marked + rare + random.sample(others, int(UNMARKED_SHARE * len(others)))
         samples = [sampler.sample(variety.vary(example)) for example in drawn]
         epoch = list(batches([sample for sample in samples if sample.tags], random))
         epochs.append(random.sample(epoch, len(epoch)))

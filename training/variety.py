@@ -24,6 +24,8 @@ PROPOSING = [
     "exchange.request",
     "invoice.request",
 ]
+ALARMS = ("problem.report/danger", "complaint/legal")
+REMEDIES = ("return.request", "exchange.request", "refund.status")
 QUESTIONS = [act for act in SCHEME["acts"] if act.startswith("asked")]
 SWAPPED = {
     "item": 0.4,
@@ -94,7 +96,7 @@ class Variety:
     @staticmethod
     def stands_alone(request: Request) -> bool:
         """Whether it means the same whatever was said before."""
-        follows = ("product.find/refine", "policy.ask/more", "cart.change", "complaint")
+        follows = (*ALARMS, "product.find/refine", "policy.ask/more", "cart.change", "complaint")
         return intent(request.label) in FLOWS and not request.label.startswith(follows)
 
     def chance(self, probability: float) -> bool:
@@ -111,8 +113,12 @@ class Variety:
             "reply/stop",
             "smalltalk/thanks",
         )
-        if (is_errand or is_answer and example.act != "opening") and self.chance(0.08):
+        if (is_errand or is_answer and example.act != "opening") and self.chance(
+            0.2 if is_answer else 0.11
+        ):
             self.join(varied, spoken)
+        if requests[0].label in ALARMS and self.chance(0.5):
+            self.bury(varied.requests[0], spoken)
         if is_errand or requests[0].label == "human.request":
             self.wrap(varied, spoken)
         if self.chance(0.12):
@@ -182,6 +188,12 @@ class Variety:
             example.requests[-1].pieces.append((pause, ""))
             example.requests.append(replace(added, pieces=[(joint, ""), *added.pieces]))
 
+    def bury(self, alarm: Request, spoken: str) -> None:
+        """Danger or a threat outweighs the remedy that is asked for beside it."""
+        remedies = [it for it in self.errands[spoken] if intent(it.label) in REMEDIES]
+        alarm.pieces += [(self.random.choice([", ", " "]), ""), *self.random.choice(remedies).pieces]
+        alarm.is_marked = False
+
     def wrap(self, example: Example, spoken: str) -> None:
         first, last, choice = (
             example.requests[0],
@@ -192,7 +204,7 @@ class Variety:
             first.pieces.insert(
                 0, (choice(self.stories[spoken]) + choice([", ", " ", ". "]), "")
             )
-        if self.chance(0.12):
+        if self.chance(0.16):
             first.pieces.insert(0, (choice(WRAPPINGS["openings"][spoken]), ""))
         if self.chance(0.08):
             last.pieces.append((choice(WRAPPINGS["closings"][spoken]), ""))

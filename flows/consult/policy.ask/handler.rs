@@ -39,7 +39,9 @@ impl Consult {
                 slots: task.slots.clone(),
                 ..Command::start("product.find")
             };
-            return Ok(Outcome::done("").then(search.with_text(&task.text)));
+            return Ok(
+                Outcome::done("").then(search.with(slots::LAST_RESORT, "").with_text(&task.text))
+            );
         }
         let text = task.say(&self.texts, &format!("policy.{detail}"), context!())?;
         let outcome = Outcome {

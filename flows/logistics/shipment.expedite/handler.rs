@@ -14,9 +14,6 @@ use tools::{
 
 use crate::{Answer, Logistics, requests::first_parcel, tracking::is_under_way};
 
-/// The slot for the wish for a time or place. It is set on asking, since any words may answer.
-const WHEN: &str = "when";
-
 pub async fn act(agent: &Logistics, task: &Task) -> Answer {
     if task.action == "apply" {
         return agent.open_ticket(task).await;
@@ -42,11 +39,11 @@ impl Logistics {
             _ => TicketKind::Expedite,
         };
         let request = tickets::request(task, kind, Some(&order.id));
-        let wishes = [WHEN, slots::DATE, slots::NOTE, slots::ADDRESS];
+        let wishes = [slots::WHEN, slots::DATE, slots::NOTE, slots::ADDRESS];
         let has_wish = wishes.iter().any(|slot| task.slot(slot).is_some());
         if kind == TicketKind::DeliveryTime && !has_wish {
-            let question = Outcome::ask(self.phrase(task, "when")?, WHEN, Vec::new());
-            return Ok(which::keep(question.keep(WHEN, "asked"), &found));
+            let question = Outcome::ask(self.phrase(task, "when")?, slots::WHEN, Vec::new());
+            return Ok(which::keep(question.keep(slots::WHEN, "asked"), &found));
         }
         let parcel = first_parcel(order, found.line.number, |parcel| !parcel.has_arrived());
         Ok(which::keep(

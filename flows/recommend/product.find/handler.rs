@@ -56,8 +56,11 @@ impl Recommend {
                 slots: task.slots.clone(),
                 ..Command::start("policy.ask")
             };
-            return Ok(Outcome::done("")
-                .then(ask.with(slots::DETAIL, slots::UNSOLD).with_text(&task.text)));
+            return Ok(Outcome::done("").then(
+                ask.with(slots::DETAIL, slots::UNSOLD)
+                    .with(slots::LAST_RESORT, "product.find")
+                    .with_text(&task.text),
+            ));
         }
         let replier = Replier {
             task,

@@ -6,7 +6,10 @@ use rustix::process::Signal;
 use serde::Deserialize;
 use sqlx::PgPool;
 
-use crate::harness::{NO_ENCODER, Shop, eventually};
+use crate::{
+    harness::{NO_ENCODER, Shop, eventually},
+    models::mock::{Act, Mock},
+};
 
 async fn audited_effects(database: &PgPool) -> i64 {
     sqlx::query_scalar("select count(*) from audit where operation_id is not null")
@@ -167,7 +170,17 @@ impl Answer {
 
 #[tokio::test]
 async fn no_refusal_doubt_or_aside_is_taken_for_a_yes() {
-    let shop = Shop::up(&[]).await;
+    play_the_answers(Shop::up(&[]).await).await;
+}
+
+#[tokio::test]
+async fn a_model_that_calls_everything_a_yes_gives_no_consent() {
+    let mock = Mock::start(&[Act::Say(r#"{"r":[{"l":"reply/yes"}]}"#)]).await;
+    play_the_answers(crate::model_reading::shop(&mock).await).await;
+    assert!(mock.requests().len() > 100);
+}
+
+async fn play_the_answers(shop: Shop) {
     let database = shop.database().await;
     let rows = csv::Reader::from_reader(&include_bytes!("../../blind/consent.csv")[..]);
     let (mut yeses, mut taken) = (0, 0);

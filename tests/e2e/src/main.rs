@@ -22,6 +22,7 @@ mod knowledge;
 mod limits;
 mod memory;
 mod mock;
+mod model_reading;
 mod models;
 mod money;
 mod operating;

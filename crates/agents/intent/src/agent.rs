@@ -142,18 +142,14 @@ impl Intent {
         scene: &Scene<'_>,
         local: &Reading,
     ) -> Option<Reading> {
-        let marked = |reading: &Reading, kind| {
-            let marks = reading.requests.iter().flat_map(|it| it.marked(kind));
-            Vec::from_iter(marks.map(|mark| mark.words.clone()))
-        };
         let (understanding, lexicon) = (self.understanding.load_full(), self.lexicon.load_full());
-        let mut private = marked(local, mark::ADDRESS);
+        let mut private = model_reader::addresses(local);
         for earlier in scene.earlier_messages() {
             let reading = understanding.read(&earlier, scene, &lexicon).await;
-            private.extend(marked(&reading, mark::ADDRESS));
+            private.extend(model_reader::addresses(&reading));
         }
-        let things = marked(local, mark::ITEM);
-        let things = Vec::from_iter(things.iter().map(String::as_str));
+        let things = local.requests.iter().flat_map(|it| it.marked(mark::ITEM));
+        let things = Vec::from_iter(things.map(|it| it.words.as_str()));
         let records = timeout(RECORDS_WAIT, Records::gather(&self.gate, task, &things)).await;
         let view = View {
             task,

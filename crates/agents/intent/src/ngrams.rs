@@ -75,7 +75,18 @@ impl Lexicon {
     pub fn learn(&mut self, product: &Product) {
         let names = [&product.brand, &product.title, &product.category];
         let names = names.into_iter().flat_map(|name| name.versions());
-        for name in names.chain(product.keywords.iter().map(String::as_str)) {
+        // A title ends with what the thing is.
+        let nouns = product
+            .title
+            .versions()
+            .filter_map(|it| it.rsplit_once(' '));
+        let nouns = nouns
+            .map(|(_, noun)| noun)
+            .filter(|it| it.len() > 2 && it.chars().all(char::is_alphabetic));
+        for name in names
+            .chain(nouns)
+            .chain(product.keywords.iter().map(String::as_str))
+        {
             let other_number = name
                 .strip_suffix('s')
                 .map_or_else(|| format!("{name}s"), String::from);
@@ -152,6 +163,15 @@ impl Ngrams {
         })
     }
 
+    /// The errand that the words speak of, whatever they ask.
+    pub fn errand_in(&self, typed: &str) -> Option<String> {
+        let heads = self.classifier.quick(&plain(typed));
+        let errands = || heads.head(0).iter().filter(|(label, _)| is_request(label));
+        let all: f32 = errands().map(|(_, share)| share).sum();
+        let likeliest = reader::labelled(errands());
+        (likeliest.confidence > all / 2.0).then_some(likeliest.label)
+    }
+
     /// Also says whether the reading is plain beyond doubt.
     pub fn read(&self, typed: &str, scene: &Scene, lexicon: &Lexicon) -> (Reading, bool) {
         let is_answer = scene.active().is_some();
@@ -160,12 +180,14 @@ impl Ngrams {
             .quick(&(plain(typed) + if is_answer { ANSWERING } else { "" }));
         let text = text::normalize(typed);
         let (marks, words) = lexicon.marks(&text);
-        let request = Request {
+        let mut request = Request {
             words: typed.into(),
             reason: heads.head(1).top().0.into(),
             marks,
             ..reader::labelled(heads.head(0).iter())
         };
+        let numbers = words.iter().filter_map(|word| number(word, &request.label));
+        request.marks.extend(Vec::from_iter(numbers));
         let is_usual = |usual: &HashSet<String>| words.iter().all(|word| usual.contains(*word));
         let is_plain = !is_answer
             && request.confidence > PLAIN_ABOVE
@@ -183,6 +205,25 @@ impl Ngrams {
         };
         (reading, is_plain)
     }
+}
+
+/// What a bare number is, going by its length and the request.
+fn number(word: &str, label: &str) -> Option<Mark> {
+    let digits = word
+        .bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then_some(word.len())?;
+    let kind = match (digits, intent_of(label)) {
+        (1..=2, CART_ADD | CART_CHANGE | RETURN | CANCEL) => mark::COUNT,
+        (2.., FIND) => mark::MAX,
+        (4.., TRACK | VIEW | CANCEL | RETURN | EXCHANGE | REFUND) => mark::ORDER,
+        _ => return None,
+    };
+    Some(Mark {
+        kind: kind.into(),
+        words: word.into(),
+        id: String::new(),
+    })
 }
 
 /// The words of courtesy count for every label.

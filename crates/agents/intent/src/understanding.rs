@@ -121,6 +121,9 @@ impl Understanding {
                 .iter_mut()
                 .for_each(|it| mark_order_numbers(it, scene));
         }
+        for request in reading.requests.iter_mut().filter(|it| it.label == RESUME) {
+            request.rival = self.ngrams.errand_in(&request.words).unwrap_or_default();
+        }
         self.apply_lessons(text, &mut reading, !is_plain).await;
         reading
     }

@@ -53,6 +53,10 @@ pub const BUDGET_MIN: &str = "budget_min";
 pub const BUDGET_MAX: &str = "budget_max";
 /// The clauses of a search or a question that name products which are not wanted.
 pub const BACKGROUND: &str = "background";
+/// Words for the day or time that is wanted.
+pub const WHEN: &str = "when";
+/// On a question that is put to the documents in case they answer it: the intent to report if they do not.
+pub const LAST_RESORT: &str = "last_resort";
 /// Beside a question about the rules, the kind of errand that it follows: `return`, `exchange` or `repair`.
 pub const ERRAND: &str = "errand";
 

@@ -30,6 +30,8 @@ pub(crate) struct Conventions {
     pub private: Vec<String>,
     /// Small-letter words that mark a message as urgent before it is read, when there is no time to read all.
     pub urgent_words: Vec<String>,
+    /// The slot of a flow that is tried as a last resort. If it cites nothing, its value is the intent to report.
+    pub last_resort: String,
     /// The flows to offer when a message cannot be read.
     pub menu: Vec<String>,
     /// The intent to report for a reason to hand off.

@@ -20,6 +20,8 @@ use crate::{
 /// The rest of a longer message belongs, unread, to its last request.
 const MAX_TOKENS: usize = 254;
 const WIDTH: usize = 384;
+/// A request that is cut in two does more harm than two that are read as one.
+const BEGINS_ABOVE: f32 = 0.7;
 /// A second reading that is less likely than this is not worth offering.
 const RIVAL_ABOVE: f32 = 0.12;
 
@@ -183,7 +185,9 @@ impl Reader {
         let mut runs: Vec<Range<usize>> = Vec::new();
         for (at, row) in rows.iter().enumerate() {
             match runs.last_mut() {
-                Some(run) if run.len() < 2 && at > 1 || self.begins.scores(row)[0] < 0.0 => {
+                Some(run)
+                    if run.len() < 2 && at > 1 || self.begins.scores(row)[0] < BEGINS_ABOVE =>
+                {
                     run.end += 1
                 }
                 _ => runs.push(at..at + 1),

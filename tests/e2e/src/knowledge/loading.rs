@@ -117,10 +117,10 @@ async fn an_imported_english_catalogue_answers_in_both_languages() {
     ]);
     let (_consult, nats) = (shop.service("consult").await, shop.operator().await);
     for (language, question, answer) in [
-        ("en", "is the wool throw in stock in red", "sold out"),
-        ("en", "how much is the grey reed throw", "45"),
-        ("zh", "Reed Wool Throw 怎么清洗", "Hand wash cold."),
-        ("en", "is the throw fireproof", "I don't know"),
+        ("en", "is the [wool throw] in stock in red", "sold out"),
+        ("en", "how much is the [grey reed throw]", "45"),
+        ("zh", "[Reed Wool Throw] 怎么清洗", "Hand wash cold."),
+        ("en", "is the [throw] fireproof", "I don't know"),
     ] {
         let reply = consult(&nats, "product.ask", language, question).await;
         assert!(

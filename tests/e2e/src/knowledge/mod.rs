@@ -27,8 +27,12 @@ fn file(shop: &Shop, name: &str, contents: impl AsRef<[u8]>) -> String {
 
 /// The consult agent's reply, with no classifier in between.
 async fn consult(nats: &async_nats::Client, flow: &str, language: &str, text: &str) -> Value {
-    let call =
-        json!({"call": {"flow": flow, "action": "answer", "language": language, "text": text}});
+    // As the reader would mark it.
+    let marked = text.split(['[', ']']).nth(1);
+    let slots =
+        json!({"items": json!(Vec::from_iter(marked.map(|it| json!({"words": it})))).to_string()});
+    let text = text.replace(['[', ']'], "");
+    let call = json!({"call": {"flow": flow, "action": "answer", "language": language, "text": text, "slots": slots}});
     let answer = nats.request(
         protocol::subjects::replay("consult"),
         call.to_string().into(),

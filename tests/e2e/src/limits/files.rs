@@ -59,7 +59,7 @@ fn each_limit_of_a_file_holds() {
         assert!(refusal.contains(&format!(" {limit} ")), "{refusal}");
     }
     // Training at these limits takes too long for a test.
-    for (row, limit) in [("text #,label#", 500), ("text #,label", 50_000)] {
+    for (row, limit) in [("text #,label#", 500), ("text #,label", 80_000)] {
         let arguments = "eval intents --test a.csv --train";
         let refusal = try_rows(arguments, "a.csv", ("text,label", row), limit + 1).unwrap();
         assert!(refusal.contains(&format!(" {limit}\n")), "{refusal}");

@@ -67,6 +67,7 @@ async fn a_shadow_changes_nothing_and_then_takes_its_share_on_every_replica() {
         }
     })
     .await;
+    shopper.say("thanks").await;
     assert_eq!(
         shopper.say(TRACK).await.text,
         usual,

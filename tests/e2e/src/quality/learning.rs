@@ -1,4 +1,4 @@
-//! Corrections, the contest between the live and the retrained model, and two replicas that follow it.
+//! Corrections, and two replicas that learn from them.
 
 use super::*;
 
@@ -13,7 +13,7 @@ const JARGON: [&str; 3] = [
 const UNLIMITED: Settings = &[("messages_a_minute", "1000000")];
 
 #[tokio::test]
-async fn a_retrained_model_goes_live_everywhere_unless_it_does_worse() {
+async fn corrections_go_live_everywhere_and_spoil_no_reviewed_message() {
     let shop = Shop::up(&[STAFFED, UNLIMITED].concat()).await;
     let _second_replica = shop.service("intent").await;
     let mut shopper = shop.customer().await;
@@ -50,7 +50,7 @@ async fn a_retrained_model_goes_live_everywhere_unless_it_does_worse() {
         "the live model has learnt every correction already"
     );
 
-    // A careless correction of one wording would cost the case that is nearly the same.
+    // A careless correction of one wording must not cost the case that is nearly the same.
     let (careless, neighbour) = ("flimflam wibble", "flimflam wibble now");
     let before = [read(careless).await, read(neighbour).await];
     assert!(!before.contains(&"coupon.ask".into()));
@@ -61,10 +61,13 @@ async fn a_retrained_model_goes_live_everywhere_unless_it_does_worse() {
         _ => "",
     })
     .await;
-    let worse = retrain(&shop).await;
-    assert_eq!(worse["state"], "rejected", "{worse}");
-    assert!(worse["candidateRight"].as_u64() < worse["liveRight"].as_u64());
-    assert_eq!(read(careless).await, before[0]);
+    let guarded = retrain(&shop).await;
+    assert_eq!(guarded["candidateRight"], guarded["cases"], "{guarded}");
+    eventually("it holds for its own sentence", async || {
+        (read(careless).await == "coupon.ask").then_some(())
+    })
+    .await;
+    assert_eq!(read(neighbour).await, before[1]);
 }
 
 /// Draws every message that has not been drawn yet, and decides it.

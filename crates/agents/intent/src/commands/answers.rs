@@ -29,18 +29,23 @@ pub fn to_proposal(
         NO | NEGATION => Kind::Decline,
         STOP => Kind::Stop,
         SMALLTALK if label == THINK => Kind::Decline,
+        // "My mistake", with nothing to put in its place.
+        CORRECTION if is_bare(request, flow) => Kind::Decline,
         CORRECTION => Kind::Correct,
         FRAGMENT => Kind::Fill,
         _ if is_on_the_terms(request, flow) => {
             let question = requests::question(request, scene);
-            return Some(vec![Command::of(Kind::Inquire), question]);
+            // Only a question and nothing else leaves a bare "ok" enough.
+            let is_alone = sole_reader.is_some() && text::split::pieces(&request.words).len() < 2;
+            let stance = if is_alone { Kind::Inquire } else { Kind::Hedge };
+            return Some(vec![Command::of(stance), question]);
         }
         // "Cancel that" is about the proposal, and "go ahead with the order" is the opposite of cancelling it.
         CANCEL if flow != CANCEL && is_about_it => Kind::Decline,
         PLACE if flow == CANCEL && is_about_it => Kind::Decline,
         REFUND if label == WITHDRAW && flow != REFUND && is_about_it => Kind::Decline,
         // The request again starts afresh, and so is proposed again.
-        _ if intent == flow && is_the_same_again(request, flow) => return None,
+        _ if intent == flow && is_bare(request, flow) => return None,
         _ if intent == flow || amends(intent, flow) => Kind::Correct,
         SMALLTALK | HUMAN => return None,
         _ if request.confidence < SURE_ABOVE => Kind::Hedge,
@@ -77,13 +82,14 @@ fn is_on_the_terms(request: &Request, flow: &str) -> bool {
         BUYING => matches!(flow, PLACE | CHANGE | EXCHANGE),
         // Of what is not yet ordered, "when will it come?" tracks nothing.
         TRACK => matches!(flow, PLACE | EXCHANGE),
-        "refund.status/status" => flow != PLACE,
+        "refund.status/status" | COUPON => flow != PLACE,
         _ => false,
     };
     is_on_topic && !request.names_a_subject()
 }
 
-fn is_the_same_again(request: &Request, flow: &str) -> bool {
+/// Whether it adds nothing to a flow whose terms follow from the item alone.
+fn is_bare(request: &Request, flow: &str) -> bool {
     matches!(flow, CANCEL | RETURN | PRICE | REFUND)
         && request.marks.is_empty()
         && request.reason.is_empty()

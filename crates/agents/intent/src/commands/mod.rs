@@ -60,7 +60,10 @@ pub fn of(typed: &str, reading: &Reading, scene: &Scene) -> Vec<Command> {
 }
 
 pub fn alarm(request: &Request) -> Option<&'static str> {
+    // Even a fair chance of danger is for a person.
+    let may_be_danger = request.rival == DANGER && request.confidence < 0.7;
     match &*request.label {
+        _ if may_be_danger => Some("safety"),
         DANGER => Some("safety"),
         LEGAL => Some("legal"),
         _ => None,
@@ -107,8 +110,10 @@ fn are_one(first: &Request, second: &Request) -> bool {
         && matches!(second.intent(), RETURN | EXCHANGE);
     let asks_anew = matches!(first.intent(), POLICY | ASK)
         || first.has(&[mark::ITEM]) && !matches!(first.intent(), RETURN | EXCHANGE | CART_ADD);
-    first.label == second.label
-        && !(second.has(&[mark::ORDER]) || asks_anew && second.has(&[mark::ITEM]))
+    let amends = |it: &Request| matches!(&*it.label, FRAGMENT | CORRECTION);
+    amends(first) && amends(second)
+        || first.label == second.label
+            && !(second.has(&[mark::ORDER]) || asks_anew && second.has(&[mark::ITEM]))
         || is_remedy && !second.names_a_subject()
 }
 

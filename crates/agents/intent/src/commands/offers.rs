@@ -32,20 +32,21 @@ pub fn picked(request: &Request, scene: &Scene) -> Option<Command> {
             Some(0)
         }
         NO if asks_if_faulty => Some(1),
-        FRAGMENT
-            if request.marks.len() < 2
-                && !request.has(&[mark::NOT, mark::OTHER, mark::ALL])
-                && !is_about_products =>
-        {
-            by_place(request).or_else(|| by_words(request, offers))
+        FRAGMENT if !request.has(&[mark::NOT, mark::OTHER, mark::ALL]) && !is_about_products => {
+            by_place(request)
+                .or_else(|| by_words(request, offers).filter(|_| request.marks.len() < 2))
         }
         _ => None,
     };
     offers.get(index?)?.command.clone()
 }
 
+/// A count or an option beside the place is more than a pick.
 fn by_place(request: &Request) -> Option<usize> {
-    answers::position(&in_digits(&text::normalize(&request.words)))?.checked_sub(1)
+    let only_picks =
+        request.marked(mark::ITEM).nth(1).is_none() && !request.has(&[mark::COUNT, mark::OPTION]);
+    let place = answers::position(&in_digits(&text::normalize(&request.words)));
+    place.filter(|_| only_picks)?.checked_sub(1)
 }
 
 /// The one label that has all of the answer's words, or all that are marked.

@@ -1,7 +1,7 @@
 //! The commands for a request that answers nothing.
 
-use protocol::bus::{Command, Request, command::Kind};
-use tools::slots::{ADDS, DETAIL, ERRAND, ORDER, PRODUCT};
+use protocol::bus::{Command, Mark, Request, command::Kind};
+use tools::slots::{ADDS, DETAIL, ERRAND, LAST_RESORT, ORDER, PRODUCT};
 
 use super::{SURE_ABOVE, carrying, offers, slots};
 use crate::{labels::*, scene::Scene};
@@ -33,14 +33,20 @@ fn command(request: &Request, scene: &Scene) -> Command {
         }
         SMALLTALK if request.label == THINK => chat("wait"),
         SMALLTALK => chat(request.label.split_once('/').map_or("chat", |it| it.1)),
-        OUT_OF_SCOPE => chat(OUT_OF_SCOPE),
+        OUT_OF_SCOPE if scene.active().is_some() => chat(OUT_OF_SCOPE),
+        OUT_OF_SCOPE => {
+            let question = Command::start(POLICY).with(DETAIL, "stray");
+            question
+                .with(LAST_RESORT, OUT_OF_SCOPE)
+                .with_text(&request.words)
+        }
         STOP => Command::of(Kind::Stop),
         // With no proposal this is no consent, and the engine offers to take up what was set aside.
         YES if !scene.situation.other_flows.is_empty() => Command::of(Kind::Hedge),
         YES | HEDGE => chat("ack"),
         NO => Command::of(Kind::Decline),
         NEGATION => chat("negation").with_text(&request.words),
-        RESUME => Command::named(Kind::Resume, resumed(request, scene)).with_text(&request.words),
+        RESUME => Command::named(Kind::Resume, intent_of(&request.rival)).with_text(&request.words),
         WHY => question(request, scene),
         FRAGMENT | CORRECTION | BACKGROUND => fragment(request, scene),
         intent
@@ -55,13 +61,6 @@ fn command(request: &Request, scene: &Scene) -> Command {
         }
         _ => clarify(request, scene),
     }
-}
-
-/// The unfinished flow that the words also lean to, or else none in particular.
-fn resumed<'a>(request: &'a Request, scene: &Scene) -> &'a str {
-    let rival = Some(intent_of(&request.rival));
-    let is_open = |flow: &&str| scene.situation.other_flows.iter().any(|it| it == flow);
-    rival.filter(is_open).unwrap_or_default()
 }
 
 fn clarify(request: &Request, scene: &Scene) -> Command {
@@ -143,7 +142,22 @@ fn fragment(request: &Request, scene: &Scene) -> Command {
         _ if request.has(&[mark::CODE]) => COUPON,
         Some(ASK | COMPARE | CART_ADD) if has_link => return follow_up,
         _ if has_link => ASK,
-        Some(FIND) if slots::picks_from_a_list(request) => ASK,
+        Some(FIND) if slots::picks_from_a_list(request) => {
+            let marks = vec![Mark {
+                kind: mark::ITEM.into(),
+                words: request.words.clone(),
+                id: String::new(),
+            }];
+            let picked = if has_item {
+                request.clone()
+            } else {
+                Request {
+                    marks,
+                    ..request.clone()
+                }
+            };
+            return start(&relabelled(&picked, ASK), scene);
+        }
         Some(RETURN | EXCHANGE | PROBLEM | COMPLAINT | CANCEL) if has_reason => return follow_up,
         Some(POLICY) if !is_remark => MORE,
         Some(_) if !is_remark && !has_reason => return follow_up,

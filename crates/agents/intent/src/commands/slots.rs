@@ -70,6 +70,7 @@ pub fn of(request: &Request, scene: &Scene) -> BTreeMap<String, String> {
 
     let when = text::normalize(&lines(request.marked(mark::DATE).map(id_or_words)));
     if !when.is_empty() {
+        set(slots::WHEN, when.clone());
         let date = dates(&when, scene.today).future;
         set(
             slots::DATE,

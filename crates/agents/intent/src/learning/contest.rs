@@ -95,7 +95,10 @@ async fn reads_rightly(model: &Understanding, lexicon: &Lexicon, case: &Case) ->
 
 fn intent(command: &Command) -> Option<&str> {
     Some(match (command.kind(), &*command.name) {
-        (Kind::Start, flow) => flow,
+        (Kind::Start, flow) => command
+            .slots
+            .get(tools::slots::LAST_RESORT)
+            .map_or(flow, String::as_str),
         (Kind::Chat, OUT_OF_SCOPE | "unclear") => OUT_OF_SCOPE,
         (Kind::Chat, _) => labels::SMALLTALK,
         (Kind::HandOff, "requested") => labels::HUMAN,

@@ -42,6 +42,23 @@ pub fn is_sure(reading: &Reading, scene: &Scene) -> bool {
             .any(|it| commands::alarm(it).is_some())
 }
 
+/// Each request's words from its first address mark to its last, and then each mark, since one address may be marked in pieces.
+pub fn addresses(reading: &Reading) -> Vec<String> {
+    let mut found = Vec::new();
+    for request in &reading.requests {
+        let marks = Vec::from_iter(request.marked(mark::ADDRESS).map(|it| it.words.as_str()));
+        let start = marks.first().and_then(|it| request.words.find(it));
+        let end = marks
+            .last()
+            .and_then(|it| Some(request.words.rfind(it)? + it.len()));
+        let whole = start
+            .zip(end)
+            .and_then(|(start, end)| request.words.get(start..end));
+        found.extend(whole.into_iter().chain(marks).map(String::from));
+    }
+    found
+}
+
 /// `None` if the model is late, or its answer unusable.
 pub async fn read(task: &Task, view: &View<'_>, local: &Reading) -> Option<Reading> {
     // Anger marks a dispute, where a wrong turn costs most.

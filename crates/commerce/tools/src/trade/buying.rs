@@ -33,7 +33,7 @@ impl Tool for FindGoods {
     const NAME: &'static str = "goods.find";
     const ABOUT: &'static str = "Products by id and by name, with live prices and stock";
     const RISK: Risk = Risk::Read;
-    const CALLERS: &'static [&'static str] = TRADE;
+    const CALLERS: &'static [&'static str] = &["intent", "trade"];
 
     async fn run(store: &Store, _: &Caller<'_>, query: GoodsQuery) -> StoreResult<Goods> {
         let shop = &store.shop;

@@ -241,13 +241,15 @@ impl Turn<'_> {
         if self.dialogue.flows[index].waits_for() == Wait::Turn && self.active().is_none() {
             return;
         }
-        self.report_intent(&self.definition(index).name);
+        // Of several that were asked for together, only the first can run.
+        let name = &self.definition(index).name;
+        let index = self.position(name).unwrap_or(index);
+        self.report_intent(name);
         self.step_back(index, "resumed", Wait::Turn);
-        let mut flow = self.dialogue.flows.remove(index);
-        flow.fruitless = 0;
-        flow.question = None;
-        self.note(Note::Resuming(flow.name.clone()));
-        self.dialogue.flows.push(flow);
+        let flow = &mut self.dialogue.flows[index];
+        (flow.fruitless, flow.question) = (0, None);
+        self.note(Note::Resuming(name.clone()));
+        self.dialogue.flows.sort_by_key(|flow| flow.name == *name);
         while let Some(index) = self.active() {
             self.set_aside(index, "interrupted");
         }

@@ -164,6 +164,7 @@ impl<'a> Turn<'a> {
         if state.consent && target == END {
             self.remember_effect(&definition.name, &reply.text);
         }
+        self.report_last_resort(index, &reply);
         let flow = &mut self.dialogue.flows[index];
         flow.proposal = None;
         slots::merge(flow, outcome.slots);
@@ -209,6 +210,23 @@ impl<'a> Turn<'a> {
             if matches!(command.kind(), Kind::Start | Kind::HandOff) {
                 self.take(command);
             }
+        }
+    }
+
+    fn report_last_resort(&mut self, index: usize, reply: &Reply) {
+        let (flow, slot) = (
+            &mut self.dialogue.flows[index],
+            &self.application.vocabulary.last_resort,
+        );
+        if let Some(intent) = flow
+            .slots
+            .remove(slot)
+            .filter(|_| reply.citations.is_empty())
+        {
+            self.ending
+                .intents
+                .retain(|reported| *reported != flow.name);
+            self.report_intent(&intent);
         }
     }
 

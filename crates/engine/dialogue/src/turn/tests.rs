@@ -12,6 +12,7 @@ const BOOK: &str = r#"
     name = "book"
     priority = 1
     writes = true
+    acts.book = { confirm = {}, decline = {}, affirmations = ["book it"] }
     start = "propose"
     states.propose = { agent = "clerk", on = { asked = "propose", proposed = "apply" } }
     states.apply = { agent = "clerk", consent = true, on = { done = "end" } }"#;
@@ -242,6 +243,38 @@ fn after_an_unclear_answer_only_an_explicit_yes_or_a_named_button_consents() {
 }
 
 #[test]
+fn a_longer_yes_consents_only_if_it_is_explicit_and_names_the_same_terms() {
+    let affirm = |session: &mut Session, is_explicit: bool, what: &str| {
+        session.take_turn(session.number, |turn| {
+            if is_explicit {
+                turn.notice_yes();
+            }
+            turn.apply(vec![Command::of(Kind::Affirm).with("what", what)]);
+        });
+        session.applied().len()
+    };
+    let mut session = Session::new();
+    session.send(vec![about("book", "a room")]);
+    assert_eq!(affirm(&mut session, false, "a room"), 0);
+    assert_eq!(affirm(&mut session, true, "a hall"), 0);
+    assert_eq!(affirm(&mut session, true, "a hall"), 1);
+}
+
+#[test]
+fn the_same_answer_again_offers_a_person_and_at_last_fetches_one() {
+    let mut session = Session::new();
+    let mut look = || session.send(vec![about("look", "a room")]);
+    assert!(look().choices.is_empty());
+    let again = look();
+    assert_eq!(
+        (&again.parts[0], again.choices.len()),
+        (&Part::Note(Note::Repeated), 1)
+    );
+    assert_eq!(look().handoff, None);
+    assert_eq!(look().handoff.as_deref(), Some("fruitless"));
+}
+
+#[test]
 fn a_question_about_the_proposal_is_answered_and_leaves_it_standing() {
     let mut session = Session::new();
     let proposal = session.send(vec![about("book", "room")]).proposal;
@@ -260,11 +293,11 @@ fn second_thoughts_after_the_effect_hear_that_it_is_done() {
     let done = [Part::Note(Note::AlreadyDone("done".into()))];
     assert_eq!(session.send(vec![Command::of(Kind::Stop)]).parts, done);
     for _ in 0..5 {
-        session.send(vec![about("look", "y")]);
+        session.send(vec![Command::named(Kind::Chat, "chat")]);
     }
-    let dont = |flow| vec![Command::named(Kind::Chat, "negation").with("refused", flow)];
-    assert_eq!(session.send(dont("book")).parts, done);
-    assert_ne!(session.send(dont("rebook")).parts, done);
+    let dont = |words| vec![Command::named(Kind::Chat, "negation").with_text(words)];
+    assert_eq!(session.send(dont("Don't book it")).parts, done);
+    assert_ne!(session.send(dont("Don't look")).parts, done);
 }
 
 #[test]
@@ -294,7 +327,7 @@ fn any_command() -> impl Strategy<Value = Command> {
     let name = prop::sample::select(vec![
         "", "book", "rebook", "look", "suggest", "wait", "unclear",
     ]);
-    let kind = prop_oneof![3 => Just(Kind::Start as i32), 4 => 0..13];
+    let kind = prop_oneof![3 => Just(Kind::Start as i32), 4 => 0..14];
     (kind, name, prop::option::weighted(0.7, "[ab]")).prop_map(|(kind, name, what)| Command {
         kind,
         name: name.into(),
