@@ -73,6 +73,13 @@ impl Lexicon {
 
     /// Names are never forgotten, since a product that is no longer sold can still be returned.
     pub fn learn(&mut self, product: &Product) {
+        for title in product.title.versions() {
+            let words = Vec::from_iter(title.split_whitespace());
+            // A model's name is some part of the title.
+            for pair in words.windows(2) {
+                *self.0.entry(&pair.join(" ")) = mark::ITEM;
+            }
+        }
         let names = [&product.brand, &product.title, &product.category];
         let names = names.into_iter().flat_map(|name| name.versions());
         // A title ends with what the thing is.

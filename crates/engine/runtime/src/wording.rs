@@ -111,7 +111,8 @@ impl Wording {
                 return self.say(language, "already_done", context!(result));
             }
             Note::Clarify => ("clarify", None),
-            Note::Repeated => ("repeated", None),
+            Note::Repeated(true) => ("repeated", None),
+            Note::Repeated(false) => ("repeated_again", None),
             Note::SignIn => ("sign_in", None),
             Note::Declined(flow) => ("declined", Some(flow)),
             Note::Stopped(flow) => ("stopped", Some(flow)),

@@ -98,6 +98,7 @@ impl Turn<'_> {
             .as_ref()
             .filter(|previous| definition.continues.contains(&previous.name));
         let vocabulary = &self.application.vocabulary;
+        self.named_a_subject |= vocabulary.names_another(&command.slots, &flow);
         if let Some(from) = waiting
             .or(continued)
             .filter(|from| !vocabulary.names_another(&command.slots, from))

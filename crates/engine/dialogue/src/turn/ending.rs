@@ -88,8 +88,11 @@ impl Turn<'_> {
         let before = std::mem::replace(&mut self.dialogue.last_said, said);
         let repeats = said != 0 && said == before && !self.acted && self.asker.is_none();
         if repeats {
-            self.misunderstood = true;
-            self.ending.parts.insert(0, Part::Note(Note::Repeated));
+            // Whoever names the very thing again may only be checking for news.
+            self.misunderstood |= !self.named_a_subject;
+            // Two wordings take turns, so that not even this is said twice running.
+            let note = Note::Repeated(self.moment.number.is_multiple_of(2));
+            self.ending.parts.insert(0, Part::Note(note));
         }
         repeats
     }

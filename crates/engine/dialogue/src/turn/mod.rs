@@ -50,8 +50,8 @@ pub enum Note {
     /// Small talk of this kind.
     Chat(String),
     Clarify,
-    /// The answer is the same as the last.
-    Repeated,
+    /// The answer is the same as the last, said in the first of two wordings or the second.
+    Repeated(bool),
     SignIn,
     Declined(String),
     Stopped(String),
@@ -107,6 +107,7 @@ pub struct Turn<'a> {
     says_yes: bool,
     /// Whether that yes is consent if the flow comes back with the same terms.
     affirmed: bool,
+    named_a_subject: bool,
     /// Whether an effect was carried out.
     acted: bool,
     /// Whether the shopper got nowhere: they were not understood, or not helped.
@@ -136,6 +137,7 @@ impl<'a> Turn<'a> {
             turned_from: None,
             says_yes: false,
             affirmed: false,
+            named_a_subject: false,
             acted: false,
             misunderstood: false,
             steps_taken: 0,

@@ -31,7 +31,7 @@ struct Session {
 
 impl Session {
     fn new() -> Self {
-        let rebook = BOOK.replace("\"book\"", "\"rebook\"");
+        let rebook = BOOK.replace("book", "rebook");
         let suggest = LOOK.replace("\"look\"", "\"suggest\"\nafter = ['book']");
         let flows = [BOOK, LOOK, &rebook, &suggest];
         let application =
@@ -263,12 +263,14 @@ fn a_longer_yes_consents_only_if_it_is_explicit_and_names_the_same_terms() {
 #[test]
 fn the_same_answer_again_offers_a_person_and_at_last_fetches_one() {
     let mut session = Session::new();
-    let mut look = || session.send(vec![about("look", "a room")]);
-    assert!(look().choices.is_empty());
+    for _ in 0..5 {
+        assert_eq!(session.send(vec![about("look", "a room")]).handoff, None);
+    }
+    let mut look = || session.send(vec![Command::of(Kind::Fill)]);
     let again = look();
     assert_eq!(
         (&again.parts[0], again.choices.len()),
-        (&Part::Note(Note::Repeated), 1)
+        (&Part::Note(Note::Repeated(true)), 1)
     );
     assert_eq!(look().handoff, None);
     assert_eq!(look().handoff.as_deref(), Some("fruitless"));
