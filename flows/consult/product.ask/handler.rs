@@ -134,7 +134,7 @@ impl Consult {
         asking: &Asking<'_>,
         currency: Currency,
     ) -> Result<Outcome, AgentError> {
-        let mut answer = self
+        let answer = self
             .answer(task, product, inquiry, asking, currency)
             .await?;
         if answer.certainty != Certainty::Answers {
@@ -146,14 +146,6 @@ impl Consult {
             }
             self.usage
                 .listing_is_silent(task, &product.id, inquiry.question);
-        }
-        // Haggling is read as a question about the price, so each such answer has to meet it.
-        if inquiry.detail == "price" {
-            answer.text = format!(
-                "{}\n{}",
-                answer.text,
-                task.say(&self.texts, "product.fixed_price", context!())?
-            );
         }
         Ok(answer.into_outcome(task, product, currency))
     }

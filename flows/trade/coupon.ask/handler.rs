@@ -18,8 +18,11 @@ use crate::{
 pub async fn act(errand: &Errand<'_>) -> Step {
     errand.only_built_in()?;
     let outcome = errand.conclude(enter_or_list(errand).await)?;
-    let forgot = errand.slot(slots::DETAIL) == Some("forgot");
-    let remark = forgot.then(|| errand.phrase("coupon.too_late"));
+    let remark = match errand.slot(slots::DETAIL) {
+        Some("forgot") => Some(errand.phrase("coupon.too_late")),
+        Some("haggle") => Some(errand.phrase("coupon.fixed_price")),
+        _ => None,
+    };
     Ok(finish(remark.transpose()?.as_slice(), outcome))
 }
 
