@@ -225,7 +225,9 @@ def references(network: Network, samples: list[Sample]) -> str:
 
 def has_a_rare_mark(example: Example) -> bool:
     """Such examples are taught twice."""
-    return any(mark in RARE_MARKS for request in example.requests for _, mark in request.pieces)
+    return any(
+        mark in RARE_MARKS for request in example.requests for _, mark in request.pieces
+    )
 
 
 def main() -> None:

@@ -96,7 +96,13 @@ class Variety:
     @staticmethod
     def stands_alone(request: Request) -> bool:
         """Whether it means the same whatever was said before."""
-        follows = (*ALARMS, "product.find/refine", "policy.ask/more", "cart.change", "complaint")
+        follows = (
+            *ALARMS,
+            "product.find/refine",
+            "policy.ask/more",
+            "cart.change",
+            "complaint",
+        )
         return intent(request.label) in FLOWS and not request.label.startswith(follows)
 
     def chance(self, probability: float) -> bool:
@@ -191,7 +197,10 @@ class Variety:
     def bury(self, alarm: Request, spoken: str) -> None:
         """Danger or a threat outweighs the remedy that is asked for beside it."""
         remedies = [it for it in self.errands[spoken] if intent(it.label) in REMEDIES]
-        alarm.pieces += [(self.random.choice([", ", " "]), ""), *self.random.choice(remedies).pieces]
+        alarm.pieces += [
+            (self.random.choice([", ", " "]), ""),
+            *self.random.choice(remedies).pieces,
+        ]
         alarm.is_marked = False
 
     def wrap(self, example: Example, spoken: str) -> None:

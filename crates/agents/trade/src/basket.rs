@@ -392,7 +392,7 @@ pub fn is_removal(detail: &str) -> bool {
 }
 
 /// Those that pass, if any does.
-fn narrowed<'l>(mut lines: Vec<&'l Line>, passes: impl Fn(&Line) -> bool) -> Vec<&'l Line> {
+fn narrowed(mut lines: Vec<&Line>, passes: impl Fn(&Line) -> bool) -> Vec<&Line> {
     if lines.iter().any(|line| passes(line)) {
         lines.retain(|line| passes(line));
     }
