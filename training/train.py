@@ -18,6 +18,8 @@ from torch.nn import functional
 from variety import Variety, intent, unmarked
 
 BATCH_TOKENS = 640
+# Three times as fast where the processor has it, and far slower where it has not.
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 HELD_OUT_ONE_IN = 25
 # The unmarked examples teach less, so each epoch draws only this share of them.
 UNMARKED_SHARE = 0.4
@@ -37,7 +39,7 @@ class Scored:
 
 
 def score(network: Network, samples: list[Sample]) -> dict[str, Scored]:
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
         tokens = network(samples)
     runs = [
         (sample.example.requests[index], len(list(run)))
