@@ -16,7 +16,7 @@ use crate::{
 
 pub async fn act(agent: &Consult, task: &Task) -> Result<Outcome, AgentError> {
     let outcome = match task.slot(slots::DETAIL) {
-        Some(detail @ ("service" | "stray" | slots::UNSOLD)) => {
+        Some(detail @ ("service" | "why" | "stray" | slots::UNSOLD)) => {
             agent.unless_documented(task, detail).await
         }
         _ => agent.policy(task).await,
@@ -25,12 +25,12 @@ pub async fn act(agent: &Consult, task: &Task) -> Result<Outcome, AgentError> {
 }
 
 impl Consult {
-    /// What no flow does, what no shop does and what this one does not sell may all be in the shop's own FAQ.
+    /// What no flow does, why one refused, what no shop does and what this one does not sell may all be in its own FAQ.
     async fn unless_documented(&self, task: &Task, detail: &str) -> Result<Outcome, AgentError> {
         if let Some(outcome) = self.answer_if_sure(task, &Asking::new(&task.text)).await? {
             let outcome = outcome.keep(slots::DETAIL, "");
             return match detail {
-                "service" => self.offer_a_person(task, outcome),
+                "service" | "why" => self.offer_a_person(task, outcome),
                 _ => Ok(outcome),
             };
         }
@@ -49,7 +49,7 @@ impl Consult {
             ..Outcome::done(text)
         };
         match detail {
-            "service" => self.offer_a_person(task, outcome),
+            "service" | "why" => self.offer_a_person(task, outcome),
             _ => Ok(outcome),
         }
     }

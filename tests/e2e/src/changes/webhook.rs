@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{NEW_ADDRESS, have, hears, tasks};
 use crate::{
-    harness::{NO_ENCODER, Shop, eventually, http},
+    harness::{Shop, eventually, http},
     mock::Mock,
 };
 
@@ -36,7 +36,7 @@ impl Merchant {
         })
         .await;
         let url = ("change_webhook_url", webhook.url.as_str());
-        let shop = Shop::up(&[NO_ENCODER[0], url, ("change_webhook_secret", SECRET)]).await;
+        let shop = Shop::up(&[url, ("change_webhook_secret", SECRET)]).await;
         let merchant = Self {
             shop,
             webhook,

@@ -7,13 +7,13 @@ use serde_json::json;
 
 use super::{Events, Member, answer};
 use crate::{
-    harness::{NO_ENCODER, Shop, eventually, http},
+    harness::{Shop, eventually, http},
     refunds::agree_to,
 };
 
 #[tokio::test]
 async fn a_person_takes_over_and_hands_back_and_refunds_make_news() {
-    let shop = Shop::up(NO_ENCODER).await;
+    let shop = Shop::up(&[]).await;
     let (_second, other) = shop.orchestrator().await;
     let admin = Member::with_key(&shop, &shop.url);
     let mei = admin.hire("mei", "agent").await;

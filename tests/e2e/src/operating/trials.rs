@@ -36,7 +36,7 @@ async fn taken(shopper: &Shopper) -> Vec<bool> {
         shopper.session = session.to_string();
         let reply = shopper.say(TRACK).await;
         assert_eq!(reply.error_code, None);
-        reply.text == NEW_WORDS
+        reply.text.ends_with(NEW_WORDS)
     });
     futures::future::join_all(sessions).await
 }

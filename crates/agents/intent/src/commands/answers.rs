@@ -33,6 +33,7 @@ pub fn to_proposal(
         CORRECTION if is_bare(request, flow) => Kind::Decline,
         CORRECTION => Kind::Correct,
         FRAGMENT => Kind::Fill,
+        COUPON if flow == PLACE && request.has(&[mark::CODE]) => Kind::Correct,
         _ if is_on_the_terms(request, flow) => {
             let question = requests::question(request, scene);
             // Only a question and nothing else leaves a bare "ok" enough.
@@ -111,6 +112,9 @@ pub fn to_question(request: &Request, flow: &str, scene: &Scene) -> Option<Vec<C
         return Some(vec![picked]);
     }
     let (question, intent) = (scene.question()?, request.intent());
+    if let Some(source) = as_a_source(request).filter(|_| question.slot == "place") {
+        return Some(vec![answer(Kind::Fill, &source, flow, scene)]);
+    }
     let least = if question.free_text {
         LEAVES_FREE_TEXT_ABOVE
     } else {
@@ -138,6 +142,18 @@ pub fn to_question(request: &Request, flow: &str, scene: &Scene) -> Option<Vec<C
         Kind::Stop => Command::of(kind),
         _ => answer(kind, request, flow, scene),
     }])
+}
+
+/// An order that is named in answer to "where to?" lends its address.
+fn as_a_source(request: &Request) -> Option<Request> {
+    let mut request = request.clone();
+    let [only] = &mut request.marks[..] else {
+        return None;
+    };
+    let is_an_order = std::mem::replace(&mut only.kind, mark::SOURCE.into()) == mark::ORDER;
+    let is_all_of_it = only.words == request.words;
+    // A bare number may be a house's or a postcode.
+    (request.label == FRAGMENT && is_an_order && !is_all_of_it).then_some(request)
 }
 
 fn answer(kind: Kind, request: &Request, flow: &str, scene: &Scene) -> Command {

@@ -47,6 +47,9 @@ fn command(request: &Request, scene: &Scene) -> Command {
         NO => Command::of(Kind::Decline),
         NEGATION => chat("negation").with_text(&request.words),
         RESUME => Command::named(Kind::Resume, intent_of(&request.rival)).with_text(&request.words),
+        WHY if scene.topic().is_some_and(is_about_an_order) => {
+            question(request, scene).with(DETAIL, "why")
+        }
         WHY => question(request, scene),
         FRAGMENT | CORRECTION | BACKGROUND => fragment(request, scene),
         intent
@@ -163,6 +166,12 @@ fn fragment(request: &Request, scene: &Scene) -> Command {
         Some(_) if !is_remark && !has_reason => return follow_up,
         _ if request.reason == "size" => EXCHANGE,
         _ if has_reason && !matches!(&*request.reason, "changed_mind" | "mistake") => PROBLEM,
+        // Whoever comes back in a new session may simply answer what they were asked.
+        None if let (FRAGMENT, false, [set_aside]) =
+            (&*request.label, has_item, &scene.situation.other_flows[..]) =>
+        {
+            set_aside
+        }
         _ if only_reads(intent_of(&request.rival)) => &request.rival,
         _ if has_item && request.label == BACKGROUND || request.has(&[mark::ORDER]) => VIEW,
         _ if has_item && scene.has_products => ASK,

@@ -53,6 +53,12 @@ impl Answer {
         {
             return None;
         }
+        // A yes from a model can do nothing, so it must not displace an errand.
+        if self.r.iter().all(|said| said.l == YES)
+            && local.requests.iter().all(|it| is_request(&it.label))
+        {
+            return None;
+        }
         let parts = parts(view.message, &self.r);
         let requests = self.r.iter().zip(parts).map(|(said, part)| {
             let marks = said.m.iter().flat_map(|mark| checked(mark, view, local));

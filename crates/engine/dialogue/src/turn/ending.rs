@@ -14,7 +14,7 @@ use super::{
 
 const MAX_FAILED_TURNS: u32 = 2;
 /// A question is put again after this many digressions, and then let go.
-const MAX_DIGRESSIONS: u32 = 2;
+pub(super) const MAX_DIGRESSIONS: u32 = 2;
 const MAX_OFFERS: usize = 10;
 
 #[derive(Clone, Debug, Default)]

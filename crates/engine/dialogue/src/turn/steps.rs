@@ -6,7 +6,7 @@ use protocol::{
     v1::Reply,
 };
 
-use super::{Note, Part, Turn, push_once, slots, unlabelled};
+use super::{Note, Part, Turn, ending::MAX_DIGRESSIONS, push_once, slots, unlabelled};
 use crate::definition::END;
 
 const MAX_STEPS: usize = 12;
@@ -192,6 +192,8 @@ impl<'a> Turn<'a> {
                 .filter(|act| !act.is_empty())
                 .unwrap_or_else(|| flow.name.clone());
             flow.question = Some(question);
+            // Whoever turns away from a dead end is not brought back to it.
+            flow.digressions = MAX_DIGRESSIONS * u32::from(outcome.unhelpful);
             self.advance(index, &outcome.name, target);
             self.wait(index, reply);
         } else {
@@ -243,7 +245,6 @@ impl<'a> Turn<'a> {
         }
         let flow = &mut self.dialogue.flows[index];
         flow.prompt = reply.text.clone();
-        flow.digressions = 0;
         flow.set_waits_for(if flow.proposal.is_some() {
             Wait::Consent
         } else {
