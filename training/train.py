@@ -95,7 +95,7 @@ def loss(heads: dict[str, Scored]) -> Tensor:
     return (
         chosen("label", 0.03)
         + 0.5 * (chosen("reason") + whether("angry") + whether("begins"))
-        + 0.35 * chosen("tag")
+        + 0.6 * chosen("tag")
     )
 
 

@@ -136,6 +136,8 @@ class Variety:
             if mark in ("order", "number", "max", "min") and self.chance(0.6):
                 return re.sub(r"\d", lambda _: self.random.choice(string.digits), words)
             pool = self.marked[self.kind(words, mark, spoken)]
+            if pool and mark in ("item", "not") and self.chance(0.2):
+                return self.coin(pool, spoken)
             return (
                 self.random.choice(pool)
                 if pool and self.chance(SWAPPED.get(mark, 0))
@@ -146,6 +148,20 @@ class Variety:
             request,
             pieces=[(other(words, mark), mark) for words, mark in request.pieces],
         )
+
+    def coin(self, names: list[str], spoken: str) -> str:
+        """A name that nobody has heard of, so that its edges are learnt from the words around it."""
+        choice, count = self.random.choice, self.random.randint(1, 3)
+        if spoken == "zh":
+            signs = re.sub(
+                "[^\u4e00-\u9fff]", "", "".join(self.random.choices(names, k=4))
+            )
+            return (
+                "".join(self.random.sample(signs, min(count, len(signs))))
+                + choice(names)[-2:]
+            )
+        words = [choice(choice(names).split()[:-1] or [""]) for _ in range(count)]
+        return " ".join([*filter(None, words), choice(names)])
 
     def situate(self, example: Example) -> Example:
         first, choice = example.requests[0], self.random.choice

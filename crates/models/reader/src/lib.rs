@@ -5,6 +5,7 @@
 mod folded;
 mod head;
 mod marks;
+mod tags;
 
 use std::{ops::Range, sync::Arc};
 
@@ -128,7 +129,6 @@ impl Reader {
         let folded = Folded::of(typed);
         let (tokens, states) = self.states(&folded, after).await?;
         let rows: Vec<&[f32]> = states.chunks_exact(WIDTH).collect();
-        let tags: Vec<usize> = rows.iter().map(|row| best(&self.tag.scores(row))).collect();
         let start_of = |token: usize| match tokens.get(token) {
             _ if token == 0 => 0,
             Some(token) => folded.in_typed(token.bytes.start),
@@ -137,8 +137,9 @@ impl Reader {
         let request = |run: Range<usize>| {
             let mean = mean_row(&states[run.start * WIDTH..run.end * WIDTH], WIDTH);
             let labels = self.scheme.labels.iter().map(String::as_str);
-            let tagged = tokens[run.clone()].iter().zip(&tags[run.clone()]);
-            let tagged = tagged.map(|(token, tag)| (folded.range_in_typed(&token.bytes), *tag));
+            let tags = tags::likeliest(rows[run.clone()].iter().map(|row| self.tag.scores(row)));
+            let tagged = tokens[run.clone()].iter().zip(tags);
+            let tagged = tagged.map(|(token, tag)| (folded.range_in_typed(&token.bytes), tag));
             Request {
                 words: typed[start_of(run.start)..start_of(run.end)].trim().into(),
                 marks: marks::of(typed, tagged, &self.scheme.marks),

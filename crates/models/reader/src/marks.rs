@@ -4,23 +4,22 @@ use std::ops::Range;
 
 use protocol::bus::Mark;
 
-/// `tagged` has each token's place in `typed`, and its tag: 0 for none, then each kind's first token and later ones.
+use crate::tags::meaning;
+
+/// `tagged` has each token's place in `typed`, and its tag.
 pub fn of(
     typed: &str,
     tagged: impl Iterator<Item = (Range<usize>, usize)>,
     kinds: &[String],
 ) -> Vec<Mark> {
-    let (mut spans, mut last_tag) = (Vec::<(Range<usize>, usize)>::new(), 0);
+    let mut spans = Vec::<(Range<usize>, usize)>::new();
     for (bytes, tag) in tagged {
-        let follows_a_mark = std::mem::replace(&mut last_tag, tag) > 0;
-        let Some(index) = tag.checked_sub(1) else {
+        let Some((kind, goes_on)) = meaning(tag) else {
             continue;
         };
-        let (bytes, kind, goes_on) = (whole_words(typed, bytes), index / 2, index % 2 == 1);
+        let bytes = whole_words(typed, bytes);
         match spans.last_mut() {
-            Some((open, its_kind))
-                if bytes.start < open.end || goes_on && follows_a_mark && *its_kind == kind =>
-            {
+            Some((open, _)) if goes_on || bytes.start < open.end => {
                 open.end = open.end.max(bytes.end)
             }
             _ => spans.push((bytes, kind)),
