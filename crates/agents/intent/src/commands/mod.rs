@@ -13,6 +13,7 @@ use crate::{labels::*, scene::Scene};
 
 /// A reading that is less sure than this is asked about, where acting on it would propose something.
 const SURE_ABOVE: f32 = 0.5;
+const ASIDE_BELOW: f32 = 0.7;
 
 pub fn of(typed: &str, reading: &Reading, scene: &Scene) -> Vec<Command> {
     if let Some(reason) = reading.requests.iter().find_map(alarm) {
@@ -75,7 +76,7 @@ fn tidy(requests: &[Request], scene: &Scene) -> Vec<Request> {
     let mut kept: Vec<Request> = Vec::new();
     for next in requests {
         match kept.last_mut() {
-            Some(last) if are_one(last, next) => {
+            Some(last) if are_one(last, next) || restates(last, next, scene) => {
                 if matches!(last.intent(), PROBLEM | COMPLAINT) {
                     last.label.clone_from(&next.label);
                 }
@@ -95,6 +96,10 @@ fn tidy(requests: &[Request], scene: &Scene) -> Vec<Request> {
     };
     if kept.iter().any(counts) {
         kept.retain(counts);
+        // Beside a sure request, a doubtful question is most often a part of its story.
+        if kept.iter().any(|it| it.confidence > ASIDE_BELOW) {
+            kept.retain(|it| it.confidence > ASIDE_BELOW || !only_reads(it.intent()));
+        }
     } else if let Some(surest) = kept.iter().max_by(|a, b| {
         let rank = |it: &Request| it.confidence + f32::from(is_request(&it.label));
         rank(a).total_cmp(&rank(b))
@@ -115,6 +120,13 @@ fn are_one(first: &Request, second: &Request) -> bool {
         || first.label == second.label
             && !(second.has(&[mark::ORDER]) || asks_anew && second.has(&[mark::ITEM]))
         || is_remedy && !second.names_a_subject()
+}
+
+/// "Forget the lamp. Exchange the rug" is one change to the errand in hand.
+fn restates(first: &Request, second: &Request, scene: &Scene) -> bool {
+    first.label == CORRECTION
+        && !first.has(&[mark::OPTION, mark::COUNT])
+        && Some(second.intent()) == scene.active()
 }
 
 /// A command with the request's words and slots.

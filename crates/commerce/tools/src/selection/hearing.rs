@@ -78,6 +78,10 @@ impl<'a> Selection<'a> {
 
     /// The answer takes the place of the wish that was unclear, and keeps what was said of that.
     fn hear_which(&mut self, at: usize, mut said: Vec<Wish>) {
+        if let Some(only) = self.described_by_all(&said) {
+            said.truncate(1);
+            said[0].to = Reference::to(only.id());
+        }
         let mut old = self.wishes[at].clone();
         let new = said[0].clone();
         old.to.spared.extend(new.to.spared.clone());
@@ -92,6 +96,17 @@ impl<'a> Selection<'a> {
         }
         said[0] = old;
         self.wishes.splice(at..=at, said);
+    }
+
+    /// "The 15-inch with 32GB" may be marked as two things, and is one.
+    fn described_by_all(&self, said: &[Wish]) -> Option<Found<'a>> {
+        let pools = said.iter().map(|wish| self.purchases.named(&wish.to).ok());
+        let pools: Vec<_> = pools.collect::<Option<_>>()?;
+        let is_in_all = |found: &&Found| pools.iter().all(|pool| pool.contains(found));
+        match Vec::from_iter(pools[0].iter().filter(is_in_all))[..] {
+            [only] if said.len() > 1 => Some(*only),
+            _ => None,
+        }
     }
 
     /// Marks that name no purchase are part of the answer, as in "the blue one" or "the second".

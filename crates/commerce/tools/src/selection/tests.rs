@@ -99,6 +99,10 @@ fn only_what_is_open_is_asked() {
         ["asked", "W2/2"]
     );
     assert_eq!(
+        play(Grain::Lines, &["items=lamp", "items=lamp,floor"]),
+        ["asked", "W2/2"]
+    );
+    assert_eq!(
         play(Grain::Lines, &["items=Bronze Jug", "hmm"]),
         ["asked", "asked"]
     );

@@ -54,7 +54,7 @@ impl<'a> Selection<'a> {
         );
         let current = Some(&item.options[..]);
         if !later.is_empty() {
-            wish.variant = by_place(product, &shown, &later.join(" ")).unwrap_or_default();
+            wish.variant = picked(product, &shown, &later.join(" ")).unwrap_or_default();
             wish.wanted = variants::amend(product, &wish.wanted, &later);
         }
         if let Some(variant) = product.variant(&wish.variant) {
@@ -120,8 +120,8 @@ impl<'a> Selection<'a> {
     }
 }
 
-/// The id of the variant that "the second" or "the cheaper one" picks from those shown.
-fn by_place(product: &Product, shown: &[String], words: &str) -> Option<String> {
+/// The id of the variant that "the second", "the cheaper one" or its options pick from those shown.
+fn picked(product: &Product, shown: &[String], words: &str) -> Option<String> {
     let shown: Vec<&Variant> = shown.iter().filter_map(|id| product.variant(id)).collect();
     let candidate = |(variant, place): (&&Variant, usize)| Candidate {
         ids: vec![variant.id.clone()],
@@ -134,8 +134,16 @@ fn by_place(product: &Product, shown: &[String], words: &str) -> Option<String> 
         .variants
         .iter()
         .any(|it| variants::names_any(words, &it.options));
-    match resolve(words, &candidates) {
-        Resolved::One(at) if !names_an_option => Some(shown[at].id.clone()),
+    let resolved = if names_an_option {
+        let fitting = variants::fitting(product, words);
+        Resolved::among(Vec::from_iter(
+            (0..shown.len()).filter(|&at| fitting.contains(&shown[at])),
+        ))
+    } else {
+        resolve(words, &candidates)
+    };
+    match resolved {
+        Resolved::One(at) => Some(shown[at].id.clone()),
         _ => None,
     }
 }
