@@ -235,7 +235,7 @@ def has_a_rare_mark(example: Example) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--epochs", type=int, default=6)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     random, sampler, network = Random(0), Sampler(), Network()
