@@ -1,10 +1,12 @@
 """Sending many customers' messages at once, and showing the replies."""
 
 import sys
+import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
+from typing import TypeVar
 from urllib.error import HTTPError
 
 import serving
@@ -13,11 +15,19 @@ from placeholders import fill
 from run_folder import Json, Run, Task, customer_of, json_line
 
 AT_ONCE = 4
+T = TypeVar("T")
 
 
 def senders(run: Run, messages: int) -> ThreadPoolExecutor:
     """A relayed model needs a round's requests together. With none, that would only risk timeouts."""
     return ThreadPoolExecutor(max(messages, 1) if run.has_llm else AT_ONCE)
+
+
+def paced(run: Run, items: Iterable[T]) -> Iterator[T]:
+    """So that a round, sent together, is no burst that overloads the shop."""
+    for item in items:
+        yield item
+        time.sleep(0.15 if run.has_llm else 0)
 
 
 def shown(reply: Json) -> str:
@@ -83,7 +93,8 @@ def play(run: Run, lines: Iterable[str]) -> None:
         return "\n".join(f"{task_id}\t{reply}" for reply in replies)
 
     with senders(run, len(waiting)) as pool:
-        for done in as_completed([pool.submit(converse, it) for it in waiting]):
+        sent = [pool.submit(converse, it) for it in paced(run, waiting)]
+        for done in as_completed(sent):
             print(done.result(), flush=True)
 
 
@@ -113,7 +124,7 @@ def play_openings(run: Run, openings: list[Opening], out: Path) -> None:
         }
 
     with senders(run, len(openings)) as pool:
-        pairs = list(pool.map(pair, openings))
+        pairs = list(pool.map(pair, paced(run, openings)))
     out.write_text("".join(map(json_line, pairs)), encoding="utf-8")
     failed = sum("[error: " in it["reply"] for it in pairs)
     print(
