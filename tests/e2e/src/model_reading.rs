@@ -42,6 +42,11 @@ async fn its_reading_is_acted_on_only_as_far_as_the_scene_bears_it_out() {
         "{read:?}"
     );
 
+    let shopper = shop.customer().await;
+    shopper.say("swap the t-shirt for a black one in XL").await;
+    let scene = last_scene(&mock);
+    assert!(scene.contains("Black/XL"), "{scene}");
+
     // No such order is in the scene, and the shopper named no laptop.
     let invented =
         answering(r#"{"r":[{"l":"return.request","m":[["item","laptop","o9.1"]]}]}"#).await;

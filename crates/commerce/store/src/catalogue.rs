@@ -45,6 +45,10 @@ impl Catalogue for PgShop {
     }
 
     async fn products_named(&self, clause: &str) -> ShopResult<Vec<Product>> {
+        let terms = products::clause_terms(clause);
+        if terms.is_empty() {
+            return Ok(Vec::new());
+        }
         // Rare terms count most, and a common one costs no more than 200 index entries.
         let offers = sqlx::query_as(
             "select offer.* from (
@@ -57,7 +61,7 @@ impl Catalogue for PgShop {
              ) named, lateral (select * from offers where id = product_id limit 1) offer
              order by weight desc, (select sold from products where id = product_id) desc, product_id",
         );
-        let offers = offers.bind(products::clause_terms(clause));
+        let offers = offers.bind(terms);
         let offers = offers.fetch_all(&mut *self.lines.take().await?).await?;
         self.listings.complete(&self.pool, &offers).await
     }

@@ -7,6 +7,7 @@ mod requests;
 mod slots;
 
 use protocol::bus::{Command, Reading, Request, command::Kind};
+use tools::slots::ADDS;
 
 pub use self::{answers::AFFIRMS_ABOVE, offers::by_label_or_number};
 use crate::{labels::*, scene::Scene};
@@ -45,6 +46,13 @@ pub fn of(typed: &str, reading: &Reading, scene: &Scene) -> Vec<Command> {
         }
         commands.extend(answer.unwrap_or_else(|| requests::commands(request, scene)));
     }
+    // "Yes, and the lamp" keeps what was proposed.
+    if requests.len() > 1 && requests[0].label == YES {
+        for command in commands.iter_mut().filter(|it| it.kind() == Kind::Correct) {
+            command.set_kind(Kind::Fill);
+            command.slots.insert(ADDS.into(), "1".into());
+        }
+    }
     // Whoever both changes a proposal and says yes to it gets the new one.
     if commands.iter().any(|it| {
         matches!(
@@ -54,6 +62,7 @@ pub fn of(typed: &str, reading: &Reading, scene: &Scene) -> Vec<Command> {
     }) {
         commands.retain(|it| !matches!(it.kind(), Kind::Hedge | Kind::Inquire));
     }
+    commands.dedup_by(|a, b| (a.kind(), b.kind()) == (Kind::Hedge, Kind::Hedge));
     if commands.is_empty() {
         commands.push(Command::named(Kind::Chat, "unclear"));
     }

@@ -40,13 +40,11 @@ pub fn of(request: &Request, scene: &Scene) -> BTreeMap<String, String> {
     for (kind, slot) in AS_SAID {
         set(slot, lines(request.marked(kind).map(id_or_words)));
     }
-    set(
-        slots::ORDER,
-        order_numbers(request)
-            .into_iter()
-            .next()
-            .unwrap_or_default(),
-    );
+    let numbers = order_numbers(request);
+    // An answer that names several orders chooses them all.
+    let are_chosen = numbers.len() > 1 && request.label == FRAGMENT && !request.has(&[mark::ITEM]);
+    let first = numbers.first().filter(|_| !are_chosen);
+    set(slots::ORDER, first.cloned().unwrap_or_default());
     let described = request
         .marked(mark::ORDER)
         .filter(|it| number_of(it).is_none());
@@ -62,6 +60,9 @@ pub fn of(request: &Request, scene: &Scene) -> BTreeMap<String, String> {
         set(slots::HOW_MANY, std::mem::take(&mut only.how_many));
     }
     items.retain(|item| !item.words.is_empty());
+    if are_chosen {
+        items = request.marked(mark::ORDER).map(mention).collect();
+    }
     set(slots::ITEMS, json(&items));
     set(
         slots::NOT_ITEMS,

@@ -301,9 +301,15 @@ impl View<'_> {
 
     pub fn has_option(&self, words: &str) -> bool {
         let variants = self.records.products.iter().flat_map(|it| &it.variants);
+        let offered = self
+            .scene
+            .offers()
+            .iter()
+            .flat_map(|it| it.label.split(['/', '·']));
         let mut values = variants
             .flat_map(|it| &it.options)
-            .flat_map(|it| it.value.versions());
+            .flat_map(|it| it.value.versions())
+            .chain(offered.filter(|value| !value.trim().is_empty()));
         let words = text::normalize(words);
         values.any(|value| {
             text::words(&text::normalize(value))
