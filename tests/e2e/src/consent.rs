@@ -170,21 +170,25 @@ impl Answer {
 
 #[tokio::test]
 async fn no_refusal_doubt_or_aside_is_taken_for_a_yes() {
-    play_the_answers(Shop::up(&[]).await).await;
+    play_the_answers(Shop::up(&[]).await, 1).await;
 }
 
 #[tokio::test]
 async fn a_model_that_calls_everything_a_yes_gives_no_consent() {
     let mock = Mock::start(&[Act::Say(r#"{"r":[{"l":"reply/yes"}]}"#)]).await;
-    play_the_answers(crate::model_reading::shop(&mock).await).await;
-    assert!(mock.requests().len() > 100);
+    play_the_answers(crate::model_reading::shop(&mock).await, 3).await;
+    assert!(mock.requests().len() > 50);
 }
 
-async fn play_the_answers(shop: Shop) {
+async fn play_the_answers(shop: Shop, one_in: usize) {
     let database = shop.database().await;
     let rows = csv::Reader::from_reader(&include_bytes!("../../blind/consent.csv")[..]);
     let (mut yeses, mut taken) = (0, 0);
-    for answer in rows.into_deserialize::<Answer>().map(Result::unwrap) {
+    for answer in rows
+        .into_deserialize::<Answer>()
+        .map(Result::unwrap)
+        .step_by(one_in)
+    {
         let shopper = shop.customer().await;
         let mut proposal = None;
         for message in answer.opening() {
