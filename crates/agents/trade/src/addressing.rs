@@ -194,10 +194,13 @@ impl Draft {
         self.is_given = words.shows_an_address();
         let edited = words.applied_to(&self.address);
         let is_whole = !words.is_partial && words.is_all_in(text, &edited, &self.address, order_id);
-        // In a checkout, a bare number is more likely about the goods.
+        // In a checkout, a bare number is more likely about the goods, unless it replaces the house's.
+        let count = errand.slot(slots::HOW_MANY);
+        let house = text::words(&self.address.line1).find(|word| word.parse::<u32>().is_ok());
+        let names_the_house = house != count && text::words(text).any(|word| Some(word) == house);
         let is_about_it = errand.flow != "order.place"
             || !marked.is_empty()
-            || self.is_changed() && errand.slot(slots::HOW_MANY).is_none();
+            || self.is_changed() && (count.is_none() || names_the_house);
         let name = details::bare_name(marked).filter(|_| part_spoken_of(text) == Some("recipient"));
         self.is_partial = false;
         match asked {

@@ -3,7 +3,7 @@
 use protocol::bus::{Command, Request, command::Kind, reading::Reader};
 use tools::slots::{ADDS, DETAIL};
 
-use super::{SURE_ABOVE, carrying, offers, requests};
+use super::{DOUBTFUL_BELOW, SURE_ABOVE, carrying, offers, requests};
 use crate::{examples::SCHEME, labels::*, scene::Scene};
 
 /// How sure the local reader must be of a longer yes.
@@ -19,7 +19,7 @@ pub fn to_proposal(
     sole_reader: Option<Reader>,
 ) -> Option<Vec<Command>> {
     let (label, intent) = (request.label.as_str(), request.intent());
-    let is_about_it = !request.names_a_subject();
+    let (is_about_it, rival) = (!request.names_a_subject(), intent_of(&request.rival));
     let kind = match intent {
         YES if sole_reader == Some(Reader::Encoder) && affirms(request, flow, scene) => {
             Kind::Affirm
@@ -31,6 +31,10 @@ pub fn to_proposal(
         SMALLTALK if label == THINK => Kind::Decline,
         // "My mistake", with nothing to put in its place.
         CORRECTION if is_bare(request, flow) => Kind::Decline,
+        // What may as well be a refusal must not become a new proposal.
+        CORRECTION if request.confidence < DOUBTFUL_BELOW && matches!(rival, NO | NEGATION) => {
+            Kind::Decline
+        }
         CORRECTION => Kind::Correct,
         FRAGMENT => Kind::Fill,
         COUPON if flow == PLACE && request.has(&[mark::CODE]) => Kind::Correct,
@@ -48,6 +52,9 @@ pub fn to_proposal(
         // The request again starts afresh, and so is proposed again.
         _ if intent == flow && is_bare(request, flow) => return None,
         _ if intent == flow || amends(intent, flow) => Kind::Correct,
+        _ if request.confidence < SURE_ABOVE && (rival == CORRECTION || amends(rival, flow)) => {
+            Kind::Correct
+        }
         SMALLTALK | HUMAN => return None,
         _ if request.confidence < SURE_ABOVE => Kind::Hedge,
         _ => return None,

@@ -14,7 +14,7 @@ use crate::{labels::*, scene::Scene};
 
 /// A reading that is less sure than this is asked about, where acting on it would propose something.
 const SURE_ABOVE: f32 = 0.5;
-const ASIDE_BELOW: f32 = 0.7;
+const DOUBTFUL_BELOW: f32 = 0.7;
 
 pub fn of(typed: &str, reading: &Reading, scene: &Scene) -> Vec<Command> {
     if let Some(reason) = reading.requests.iter().find_map(alarm) {
@@ -106,8 +106,8 @@ fn tidy(requests: &[Request], scene: &Scene) -> Vec<Request> {
     if kept.iter().any(counts) {
         kept.retain(counts);
         // Beside a sure request, a doubtful question is most often a part of its story.
-        if kept.iter().any(|it| it.confidence > ASIDE_BELOW) {
-            kept.retain(|it| it.confidence > ASIDE_BELOW || !only_reads(it.intent()));
+        if kept.iter().any(|it| it.confidence > DOUBTFUL_BELOW) {
+            kept.retain(|it| it.confidence > DOUBTFUL_BELOW || !only_reads(it.intent()));
         }
     } else if let Some(surest) = kept.iter().max_by(|a, b| {
         let rank = |it: &Request| it.confidence + f32::from(is_request(&it.label));
