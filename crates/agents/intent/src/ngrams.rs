@@ -137,6 +137,8 @@ pub struct Ngrams {
     classifier: Classifier,
     /// For each of the plain labels, the unmarked words that its examples use more than once.
     usual_words: HashMap<&'static str, HashSet<String>>,
+    /// The same for a yes.
+    agreeing_words: HashSet<String>,
     pub lexicon: Lexicon,
 }
 
@@ -166,6 +168,7 @@ impl Ngrams {
                 .map(|label| (label, usual_words(marked, label)))
                 .into_iter()
                 .collect(),
+            agreeing_words: usual_words(marked, YES),
             lexicon,
         })
     }
@@ -177,6 +180,15 @@ impl Ngrams {
         let all: f32 = errands().map(|(_, share)| share).sum();
         let likeliest = reader::labelled(errands());
         (likeliest.confidence > all / 2.0).then_some(likeliest.label)
+    }
+
+    /// Whether a yes has words that are neither marked, nor the proposal's, nor usual in a yes. It may be meant for somebody else.
+    pub fn strays(&self, yes: &Request, proposal: &str) -> bool {
+        let marked = yes.marks.iter().map(|it| it.words.as_str());
+        let known = text::normalize(&Vec::from_iter(marked.chain([proposal])).join(" "));
+        text::words(&text::normalize(&yes.words)).any(|word| {
+            !self.agreeing_words.contains(word) && text::words(&known).all(|own| own != word)
+        })
     }
 
     /// Also says whether the reading is plain beyond doubt.

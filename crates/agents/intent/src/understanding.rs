@@ -109,6 +109,10 @@ impl Understanding {
                     .iter()
                     .all(|ours| intent_of(ours) != it.intent())
         });
+        let seems_a_yes = reading
+            .requests
+            .iter()
+            .all(|it| it.label == YES && it.confidence > commands::AFFIRMS_ABOVE);
         if let Some(reader) = self
             .reader
             .as_ref()
@@ -120,6 +124,12 @@ impl Understanding {
                 .requests
                 .iter_mut()
                 .for_each(|it| mark_order_numbers(it, scene));
+        }
+        // A yes can be consent, so it is sure only if the n-grams and each of its words bear it out.
+        for yes in reading.requests.iter_mut().filter(|it| it.label == YES) {
+            if !seems_a_yes || self.ngrams.strays(yes, &scene.situation.proposal) {
+                yes.confidence = yes.confidence.min(commands::AFFIRMS_ABOVE);
+            }
         }
         for request in reading.requests.iter_mut().filter(|it| it.label == RESUME) {
             request.rival = self.ngrams.errand_in(&request.words).unwrap_or_default();

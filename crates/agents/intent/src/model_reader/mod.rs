@@ -14,7 +14,7 @@ pub use self::view::{Records, View};
 use crate::{commands, labels::*, scene::Scene};
 
 const INSTRUCTIONS: &str = include_str!("../../prompts/read.md");
-/// Above this, about one local reading in a hundred is wrong.
+/// Above this, under two local readings in a hundred are wrong.
 const ALONE_ABOVE: f32 = 0.97;
 
 /// Whether the local reading stands without a second one.
