@@ -73,7 +73,7 @@ impl Records {
         let said = text::normalize(&things.join(" "));
         let said: Vec<_> = text::words(&said).map(text::stem).collect();
         let is_named = |line: &&Line| {
-            let title = text::normalize(line.item.title.get(task.language()));
+            let title = text::normalize(&Vec::from_iter(line.item.title.versions()).join(" "));
             text::words(&title).any(|word| said.contains(&text::stem(word)))
         };
         let in_hand = self
