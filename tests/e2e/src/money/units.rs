@@ -36,7 +36,6 @@ async fn three_shirts_are_never_all_taken_for_granted() {
             &[
                 "only 2 of my 3 t-shirts came, one is missing",
                 "Send what is missing",
-                "1",
             ],
             "missing",
             1,

@@ -34,9 +34,11 @@ async fn taken(shopper: &Shopper) -> Vec<bool> {
     let sessions = (0..24).map(async |session: u32| {
         let mut shopper = shopper.clone();
         shopper.session = session.to_string();
+        // The same answer twice running would be worded as a repeat.
+        shopper.say("thanks").await;
         let reply = shopper.say(TRACK).await;
         assert_eq!(reply.error_code, None);
-        reply.text.ends_with(NEW_WORDS)
+        reply.text == NEW_WORDS
     });
     futures::future::join_all(sessions).await
 }
