@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    harness::{NO_ENCODER, Shop, body, eventually, http},
+    harness::{Shop, body, eventually, http},
     mock::Mock,
     refunds::once_it,
 };
@@ -24,7 +24,6 @@ async fn a_released_backup_opens_whole_and_can_be_worked_on() {
         "floorwalker",
         &["restore", &format!("{FOLDER}/schema-1.dump")],
         &[
-            NO_ENCODER[0],
             ("demo", "false"),
             ("language", "en"),
             ("policy", &format!("{FOLDER}/policy.toml")),

@@ -166,12 +166,8 @@ fn fragment(request: &Request, scene: &Scene) -> Command {
         Some(_) if !is_remark && !has_reason => return follow_up,
         _ if request.reason == "size" => EXCHANGE,
         _ if has_reason && !matches!(&*request.reason, "changed_mind" | "mistake") => PROBLEM,
-        // Whoever comes back in a new session may simply answer what they were asked.
-        None if let (FRAGMENT, false, [set_aside]) =
-            (&*request.label, has_item, &scene.situation.other_flows[..]) =>
-        {
-            set_aside
-        }
+        // Whoever comes back in a new session may simply give the address that they were asked for.
+        None if request.has(&[mark::ADDRESS]) => "order.change/address",
         _ if only_reads(intent_of(&request.rival)) => &request.rival,
         _ if has_item && request.label == BACKGROUND || request.has(&[mark::ORDER]) => VIEW,
         _ if has_item && scene.has_products => ASK,
