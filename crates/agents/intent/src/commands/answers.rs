@@ -24,6 +24,8 @@ pub fn to_proposal(
         YES if sole_reader == Some(Reader::Encoder) && affirms(request, flow, scene) => {
             Kind::Affirm
         }
+        // If the item is the proposed one, the engine finds nothing changed and asks again.
+        YES if request.has(&[mark::ITEM]) => Kind::Correct,
         YES | HEDGE if has_new_values(request, scene) => Kind::Correct,
         YES | HEDGE | RESUME | BACKGROUND => Kind::Hedge,
         NO | NEGATION => Kind::Decline,
