@@ -139,7 +139,10 @@ pub fn to_question(request: &Request, flow: &str, scene: &Scene) -> Option<Vec<C
         REFUND if request.label == WITHDRAW && flow != REFUND && !request.names_a_subject() => {
             Kind::Stop
         }
-        CANCEL if flow != CANCEL && !request.names_a_subject() => Kind::Stop,
+        // An unsure "cancel" may be about the question.
+        CANCEL if flow != CANCEL && !request.names_a_subject() && request.confidence < least => {
+            Kind::Stop
+        }
         // A fault, told in answer, is the reason or the story that was asked for.
         PROBLEM | COMPLAINT if matches!(flow, RETURN | EXCHANGE | COMPLAINT) => Kind::Fill,
         SMALLTALK | HUMAN | RESUME if request.confidence > SURE_ABOVE => return None,
